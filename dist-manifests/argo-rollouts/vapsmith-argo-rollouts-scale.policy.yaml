@@ -70,7 +70,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "8f9c9793d3c2"
+    vapsmith/pack-version: eab770c50598
 spec:
   policyName: vapsmith-argo-rollouts-scale
   validationActions:
@@ -93,7 +93,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "8f9c9793d3c2"
+    vapsmith/pack-version: eab770c50598
 spec:
   policyName: vapsmith-argo-rollouts-scale
   validationActions:

@@ -84,7 +84,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: "8f9c9793d3c2"
+    vapsmith/pack-version: eab770c50598
 spec:
   policyName: vapsmith-argo-rollouts-size
   validationActions:

@@ -290,7 +290,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: "4001e9f36b38"
+    vapsmith/pack-version: "0cf8bf6a01e4"
 spec:
   policyName: vapsmith-argo-workflows-size
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: "1a81253519b0"
+    vapsmith/policy-version: "4137e37ec14b"
   annotations:
     vapsmith/rules: field-types, unknown-field, name-length, entrypoint-required, workflow-template-ref-excludes-templates, workflow-template-ref-name, entrypoint-defined, on-exit-defined, hook-expression-required, pod-gc-strategy, argument-name, argument-name-unique, argument-value-from, argument-artifact-from-once, volume-claim-name, volume-claim-complete, pod-gc-selector, executor-plugin-complete, template-name, template-name-unique, template-one-type, plugin-one-key, retry-policy, parallelism-steps-or-dag-only, call-target-required, call-template-or-ref, call-template-ref-fields, call-template-defined, loop-one-source, sequence-count-or-end, step-name, step-name-unique, input-parameter-supplied, input-artifact-supplied, dag-not-empty, task-name, task-name-unique, task-name-digit, depends-excludes-dependencies, depends-excludes-continue-on, dag-target-defined, dag-dependency-defined, depends-result, depends-items-result, dag-acyclic, task-argument-ancestor, argument-value-required, argument-enum-not-empty, argument-enum-value, argument-artifact-source, io-name, io-name-unique, output-parameter-value, output-parameter-one-source, output-parameter-source-type, output-global-name, artifact-path-required, artifact-path-leaf-only, artifact-path-traversal, input-artifact-no-from, artifact-git-repo, artifact-hdfs, image-required, init-container-name, reserved-container-name, container-set-not-empty, container-set-name, container-set-mount-unique, container-set-dependency-defined, container-set-acyclic, container-set-main, resource-action, resource-manifest-once, resource-manifest-artifact, container-quantity, pod-resources-names, pod-resources-type, resource-claims-type, mount-path-unique, timeout-leaf-only, pending-timeout-leaf-only, timeout-has-unit, deadline-not-on-steps-or-dag, deadline-value, metric-name, metric-help, metric-value, metric-realtime-resources
 spec:
@@ -688,8 +688,9 @@ spec:
     - name: nameLength
       expression: |-
         variables.objects.map(subject,
-         type(subject.metadata.?name.orValue(0)) == string && subject.kind != 'CronWorkflow' && size(subject.metadata.name) > 63 ?
-          [['name-length', 'metadata.name', 'has %s characters; shorten it to 63'.format([size(subject.metadata.name)])] + [subject.metadata.name]] : [])
+         [size(type(subject.metadata.?name.orValue(0)) == string ? subject.metadata.name : '')].map(name,
+         type(subject.metadata.?name.orValue(0)) == string && subject.kind != 'CronWorkflow' && name > 63,
+         ['name-length', 'metadata.name', 'has %s characters; shorten it to 63'.format([name])] + [subject.metadata.name]))
     - name: entrypointRequired
       expression: |-
         variables.sides.map(side,
@@ -827,33 +828,33 @@ spec:
         variables.sides.map(side,
          !variables.isWorkflowTemplateEtc[side] && type(variables.workflowSpec2[side]) == map && type(variables.podGC[side].?labelSelector.orValue(0)) == map ?
           [variables.podGC[side].labelSelector].map(selector,
-          [type(selector.?matchExpressions.orValue(0)) == list ? selector.matchExpressions : []].map(expressions,
+          [selector.?matchExpressions.orValue(null)].map(expressions,
+          [type(selector.?matchExpressions.orValue(0)) == list ? selector.matchExpressions : []].map(expressions2,
           [type(selector.?matchLabels.orValue(0)) == map ? selector.matchLabels : {}].map(labels,
           (labels.map(key, [key, dyn('%s.podGC.labelSelector.matchLabels.%s'.format([variables.value[side], key])), key]) +
-           expressions.map(expression, type(expression) == map,
+           expressions2.map(expression, type(expression) == map,
            [type(expression.?key.orValue(0)) == string ? expression.key : '',
-           dyn('%s.podGC.labelSelector.matchExpressions[%s].key'.format([variables.value[side], size(expressions) <= 24 ? string(selector.?matchExpressions.orValue(null).indexOf(expression)) : '…'])),
-           dyn(expression.?key.orValue(null))])).map(entry,
+           dyn('%s.podGC.labelSelector.matchExpressions[%s].key'.format([variables.value[side], size(expressions2) <= 24 ? string(expressions.indexOf(expression)) : '…'])), dyn(expression.?key.orValue(null))])).map(entry,
            !entry[0].matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'),
            ['pod-gc-selector', string(entry[1]), '"%s" is no label key; after an optional "domain/", use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([entry[0]])] +
            [entry[2]]) +
           dyn(([labels.map(key, type(labels[?key].orValue(dyn(0))) == string, [dyn(labels[key]), dyn('%s.podGC.labelSelector.matchLabels.%s'.format([variables.value[side], key]))])] +
-           expressions.map(expression, type(expression) == map,
+           expressions2.map(expression, type(expression) == map,
            [type(expression.?values.orValue(0)) == list ? expression.values : []].map(values,
-           [size(expressions) <= 24 ? string(selector.?matchExpressions.orValue(null).indexOf(expression)) : '…'].map(expressions3,
+           [size(expressions2) <= 24 ? string(expressions.indexOf(expression)) : '…'].map(expressions3,
            values.map(value, type(value) == string,
            [value, dyn('%s.podGC.labelSelector.matchExpressions[%s].values[%s]'.format([variables.value[side], expressions3, size(values) <= 24 ? string(expression.values.indexOf(value)) : '…']))]))[0])[0])).map(group,
            group.map(item,
            !item[0].matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$'),
            ['pod-gc-selector', string(item[1]), '"%s" is no label value; use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end'.format([item[0]])] + [item[0]])).filter(f, f != [])))[0] +
           (type(selector.?matchExpressions.orValue(0)) == list ?
-           expressions.map(expression,
+           expressions2.map(expression,
            type(expression) == map &&
            [type(expression.?operator.orValue(0)) == string ? expression.operator : ''].all(operator,
            [size(type(expression.?values.orValue(0)) == list ? expression.values : []) == 0].all(holds, (!(operator in ['In', 'NotIn']) || holds) && (!(operator in ['Exists', 'DoesNotExist']) || !holds))),
-           ['pod-gc-selector', '%s.podGC.labelSelector.matchExpressions[%s].operator'.format([variables.value[side], selector.matchExpressions.indexOf(expression)]),
+           ['pod-gc-selector', '%s.podGC.labelSelector.matchExpressions[%s].operator'.format([variables.value[side], expressions.indexOf(expression)]),
            '"%s" does not fit; use In or NotIn with values, and Exists or DoesNotExist without'.format([type(expression.?operator.orValue(0)) == string ? expression.operator : ''])] +
-           [expression.?operator.orValue(null)]) : []))[0])[0] : [])
+           [expression.?operator.orValue(null)]) : []))[0])[0])[0] : [])
     - name: executorPluginComplete
       expression: |-
         variables.sides.map(side,
@@ -1016,8 +1017,8 @@ spec:
            inline.inputs.parameters.all(parameter,
            type(parameter) != map || (type(parameter.?name.orValue(0)) == string ? parameter.name : '') in dyn(names) || parameter.?default.orValue(null) != null || parameter.?value.orValue(null) != null ||
            type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map)))),
-           [type(call[0].?inline.orValue(0)) == map ? call[0].inline :
-           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call[0].?template.orValue(0)) == string ? call[0].template : '')].orValue(dyn(null))].map(inline,
+           [type(call[0].?inline.orValue(0)) == map ? call[0].?inline.orValue(null) :
+           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call[0].?template.orValue(0)) == string ? call[0].template : '')].orValue(dyn(null))].map(inline2,
            [type(call[0].?arguments.?parameters.orValue(0)) == list && type(call[0].arguments) == map ? call[0].arguments.parameters : []].map(parameters,
            [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names,
            [parameters.map(parameter,
@@ -1028,14 +1029,14 @@ spec:
            type(parameter) == map &&
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
            (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds,
-           inline.inputs.parameters.map(parameter,
+           inline2.inputs.parameters.map(parameter,
            type(parameter) == map &&
            [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
            !(name in dyn(names2)) && !holds &&
            (parameter.?default.orValue(null) == null && parameter.?value.orValue(null) == null && (type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) != map || type(parameter.valueFrom) != map) ||
-           name in dyn(names)) && !name.contains('{{')) && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options2[side])),
+           name in dyn(names)) && !name.contains('{{')) && !((type(inline2.?name.orValue(0)) == string ? inline2.name : '') in dyn(variables.options2[side])),
            ['input-parameter-supplied', '%s.arguments'.format([call[1]]),
-           'the template "%s" needs the parameter "%s"; pass it here'.format([[type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name, name == '' ? 'inline' : name)[0], type(parameter.?name.orValue(0)) == string ? parameter.name : ''])]))[0])[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           'the template "%s" needs the parameter "%s"; pass it here'.format([[type(inline2.?name.orValue(0)) == string ? inline2.name : ''].map(name, name == '' ? 'inline' : name)[0], type(parameter.?name.orValue(0)) == string ? parameter.name : ''])]))[0])[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: inputParameterSupplied2
       expression: |-
         variables.sides.map(side,
@@ -1084,20 +1085,20 @@ spec:
            (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') != '' || type(artifact.?s3.orValue(0)) == map || type(artifact.?git.orValue(0)) == map ||
            type(artifact.?artifactory.orValue(0)) == map || type(artifact.?hdfs.orValue(0)) == map || type(artifact.?raw.orValue(0)) == map || type(artifact.?oss.orValue(0)) == map ||
            type(artifact.?gcs.orValue(0)) == map || type(artifact.?azure.orValue(0)) == map || type(artifact.?plugin.orValue(0)) == map))),
-           [type(call[0].?inline.orValue(0)) == map ? call[0].inline :
-           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call[0].?template.orValue(0)) == string ? call[0].template : '')].orValue(dyn(null))].map(inline,
+           [type(call[0].?inline.orValue(0)) == map ? call[0].?inline.orValue(null) :
+           dyn(variables.templates2[side])[?variables.names[side].indexOf(type(call[0].?template.orValue(0)) == string ? call[0].template : '')].orValue(dyn(null))].map(inline2,
            [type(call[0].?arguments.?artifacts.orValue(0)) == list && type(call[0].arguments) == map ? call[0].arguments.artifacts : []].map(artifacts,
            [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
            [artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds,
-           inline.inputs.artifacts.map(artifact,
+           inline2.inputs.artifacts.map(artifact,
            type(artifact) == map &&
            [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
            !(name in dyn(names)) && !holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
            type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
-           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{')) && !((type(inline.?name.orValue(0)) == string ? inline.name : '') in dyn(variables.options2[side])),
+           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{')) && !((type(inline2.?name.orValue(0)) == string ? inline2.name : '') in dyn(variables.options2[side])),
            ['input-artifact-supplied', '%s.arguments'.format([call[1]]),
-           'the template "%s" needs the artifact "%s"; pass it here'.format([[type(inline.?name.orValue(0)) == string ? inline.name : ''].map(name, name == '' ? 'inline' : name)[0], type(artifact.?name.orValue(0)) == string ? artifact.name : ''])]))[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           'the template "%s" needs the artifact "%s"; pass it here'.format([[type(inline2.?name.orValue(0)) == string ? inline2.name : ''].map(name, name == '' ? 'inline' : name)[0], type(artifact.?name.orValue(0)) == string ? artifact.name : ''])]))[0])[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
     - name: inputArtifactSupplied2
       expression: |-
         variables.sides.map(side,
@@ -1437,21 +1438,22 @@ spec:
         variables.sides.map(side,
          variables.validatedTemplates[side].map(template,
           type(template[0].?outputs.?parameters.orValue(0)) == list && type(template[0].outputs) == map,
-          template[0].outputs.parameters.map(parameter,
+          [template[0].outputs].map(outputs,
+          outputs.parameters.map(parameter,
            type(parameter) == map && type(parameter.?valueFrom.orValue(0)) == map,
            [parameter.valueFrom].map(valueFrom,
            ((type(valueFrom.?path.orValue(0)) == string ? valueFrom.path : '') == '' &&
            (type(template[0].?container.orValue(0)) == map || type(template[0].?script.orValue(0)) == map || type(template[0].?containerSet.orValue(0)) == map) ?
-           [['output-parameter-source-type', '%s.outputs.parameters[%s].valueFrom.path'.format([template[1], parameter.?name.orValue(template[0].outputs.parameters.indexOf(parameter))]),
+           [['output-parameter-source-type', '%s.outputs.parameters[%s].valueFrom.path'.format([template[1], parameter.?name.orValue(outputs.parameters.indexOf(parameter))]),
            'is required: containers and scripts give outputs in files'] + [valueFrom.?path.orValue(null)]] : []) +
            (type(template[0].?resource.orValue(0)) == map && (type(valueFrom.?jqFilter.orValue(0)) == string ? valueFrom.jqFilter : '') == '' &&
            (type(valueFrom.?jsonPath.orValue(0)) == string ? valueFrom.jsonPath : '') == '' ?
-           [['output-parameter-source-type', '%s.outputs.parameters[%s].valueFrom'.format([template[1], parameter.?name.orValue(template[0].outputs.parameters.indexOf(parameter))]),
+           [['output-parameter-source-type', '%s.outputs.parameters[%s].valueFrom'.format([template[1], parameter.?name.orValue(outputs.parameters.indexOf(parameter))]),
            'needs jsonPath or jqFilter in a resource template']] : []) +
            ((type(template[0].?steps.orValue(0)) == list || type(template[0].?dag.orValue(0)) == map) && (type(valueFrom.?parameter.orValue(0)) == string ? valueFrom.parameter : '') == '' &&
            (type(valueFrom.?expression.orValue(0)) == string ? valueFrom.expression : '') == '' ?
-           [['output-parameter-source-type', '%s.outputs.parameters[%s].valueFrom'.format([template[1], parameter.?name.orValue(template[0].outputs.parameters.indexOf(parameter))]),
-           'needs parameter or expression in a steps or dag template']] : []))[0]).filter(f, f != [])).filter(f, f != []))
+           [['output-parameter-source-type', '%s.outputs.parameters[%s].valueFrom'.format([template[1], parameter.?name.orValue(outputs.parameters.indexOf(parameter))]),
+           'needs parameter or expression in a steps or dag template']] : []))[0]))[0].filter(f, f != [])).filter(f, f != []))
     - name: outputGlobalName
       expression: |-
         variables.sides.map(side,
@@ -1517,8 +1519,8 @@ spec:
            [type(hdfs.?krbCCacheSecret.orValue(0)) == map].map(secret,
            [type(hdfs.?krbKeytabSecret.orValue(0)) == map].map(secret2,
            (size(type(hdfs.?addresses.orValue(0)) == list ? hdfs.addresses : []) == 0 ? [['artifact-hdfs', '%s.hdfs.addresses'.format([location[1]]), 'is required']] : []) +
-           (!(type(hdfs.?path.orValue(0)) == string ? hdfs.path : '').matches('^/|[{][{]') ?
-           [['artifact-hdfs', '%s.hdfs.path'.format([location[1]]), '"%s" is no absolute path'.format([type(hdfs.?path.orValue(0)) == string ? hdfs.path : ''])] + [hdfs.?path.orValue(null)]] : []) +
+           [type(hdfs.?path.orValue(0)) == string ? hdfs.path : ''].map(path, !path.matches('^/|[{][{]'),
+           ['artifact-hdfs', '%s.hdfs.path'.format([location[1]]), '"%s" is no absolute path'.format([path])] + [hdfs.?path.orValue(null)]) +
            ((type(hdfs.?hdfsUser.orValue(0)) == string ? hdfs.hdfsUser : '') == '' && !secret && !secret2 ?
            [['artifact-hdfs', '%s.hdfs.hdfsUser'.format([location[1]]), 'is required, or krbCCacheSecret or krbKeytabSecret'] + [hdfs.?hdfsUser.orValue(null)]] : []) +
            ((secret || secret2) &&
@@ -1567,14 +1569,14 @@ spec:
         variables.sides.map(side,
          variables.validatedTemplates[side].map(template,
           type(template[0].?containerSet.?containers.orValue(0)) == list && type(template[0].containerSet) == map,
-          [template[0].containerSet.containers].map(containers,
-          [containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
-          containers.map(container, type(container) == map,
+          [template[0].containerSet].map(set,
+          [set.containers.map(container, type(container) == map, type(container.?name.orValue(0)) == string ? container.name : '')].map(names,
+          set.containers.map(container, type(container) == map,
            [type(container.?name.orValue(0)) == string ? container.name : ''].map(name,
            (!name.matches('^[a-zA-Z0-9][-a-zA-Z0-9]{0,127}$|[{][{]') ?
-           [['container-set-name', '%s.containerSet.containers[%s].name'.format([template[1], container.?name.orValue(template[0].containerSet.containers.indexOf(container))]),
+           [['container-set-name', '%s.containerSet.containers[%s].name'.format([template[1], container.?name.orValue(set.containers.indexOf(container))]),
            '"%s" is no valid name; use up to 128 letters, digits and "-", and no "-" first'.format([name])] + [container.?name.orValue(null)]] : []) +
-           (type(container.?name.orValue(0)) == string && size(containers) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           (type(container.?name.orValue(0)) == string && size(set.containers) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
            [['container-set-name', '%s.containerSet.containers[%s].name'.format([template[1], container.name]), '"%s" is used more than once'.format([name])] + [container.name]] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: containerSetMountUnique
       expression: |-
@@ -1787,9 +1789,9 @@ spec:
          variables.validatedTemplates[side].map(template,
           type(template[0].?metrics.?prometheus.orValue(0)) == list && type(template[0].metrics) == map,
           template[0].metrics.prometheus.map(prometheu, type(prometheu) == map,
-           (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
-           [['metric-name', '%s.metrics.prometheus[%s].name'.format([template[1], prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu))]),
-           '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([type(prometheu.?name.orValue(0)) == string ? prometheu.name : ''])] + [prometheu.?name.orValue(null)]] : []) +
+           [type(prometheu.?name.orValue(0)) == string ? prometheu.name : ''].map(name, !name.matches('^[a-zA-Z_]\\w*$|[{][{]'),
+           ['metric-name', '%s.metrics.prometheus[%s].name'.format([template[1], prometheu.?name.orValue(template[0].metrics.prometheus.indexOf(prometheu))]),
+           '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([name])] + [prometheu.?name.orValue(null)]) +
            (type(prometheu.?labels.orValue(0)) == list ?
            prometheu.labels.map(label,
            type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
@@ -2174,7 +2176,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "4001e9f36b38"
+    vapsmith/pack-version: "0cf8bf6a01e4"
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:
@@ -2197,7 +2199,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "4001e9f36b38"
+    vapsmith/pack-version: "0cf8bf6a01e4"
 spec:
   policyName: vapsmith-argo-workflows
   validationActions:

@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows, pod-security"
-version: "1.0.0+7e938849c1f1"
+version: "1.0.0+b638a750e020"
 dependencies:
   - name: manifests
     version: "1.0.0"

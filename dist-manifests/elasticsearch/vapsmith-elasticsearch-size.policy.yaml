@@ -126,7 +126,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: d3082be80cb1
+    vapsmith/pack-version: d2f242a11880
 spec:
   policyName: vapsmith-elasticsearch-size
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
-    vapsmith/policy-version: b5ea260736bf
+    vapsmith/policy-version: "1e1626731b77"
   annotations:
     vapsmith/rules: pod-field-types, es-version-syntax, es-version-supported, es-version-minimum, es-no-downgrade, es-upgrade-path, es-name-length, es-name-without-dot, es-nodeset-name-unique, es-nodeset-name-syntax, es-statefulset-name-length, es-claim-name, es-master-required, es-roles-not-mixed, es-roles-need-7-9, es-config-shape, es-single-node-discovery, es-logstash-api-tls, es-setting-conflict, es-claim-mounted, es-claim-immutable, es-claims-fixed, es-san-ip, es-client-auth-needs-tls, es-remote-api-key-version, es-monitoring-version, es-monitoring-one-ref, es-kibana-metrics-ref, es-monitoring-ref-shape, es-ref-shape, es-one-source, es-logstash-cluster-name, es-one-workload, es-beat-type, es-pod-keeps-running, es-logstash-service, es-service-template, es-agent-mode, es-agent-fleet-server, es-agent-outputs, es-selector-labels, es-zone-key-consistent, es-zone-affinity-disjoint, es-node-labels-exposed, es-pause-annotation, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-volume-field-path, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
@@ -290,28 +290,23 @@ spec:
     - name: esVersionSupported
       expression: |-
         variables.sides.map(side,
-         [variables.options[?'supportedVersions'].orValue([])].all(options,
+         [variables.options[?'supportedVersions'].orValue([])].map(options,
          size(options) != 0 && variables.holds[side] &&
          !options.exists(option,
           [option.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
           dyn(variables.versionParts[side])[?0].orValue(0) == dyn(parts)[?0].orValue(0) &&
-          variables.versionRank[side] >= ((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (option.matches('^[^+]*-') ? 0 : 1)))) ?
-          [['es-version-supported', 'spec.version', '%s is not supported; the lowest of each major are %s'.format([variables.version2[side], variables.options[?'supportedVersions'].orValue([]).join(', ')])] +
-           [variables.version[side]]] : [])
+          variables.versionRank[side] >= ((dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (option.matches('^[^+]*-') ? 0 : 1))),
+         ['es-version-supported', 'spec.version', '%s is not supported; the lowest of each major are %s'.format([variables.version2[side], options.join(', ')])] + [variables.version[side]]))
     - name: esVersionMinimum
       expression: |-
         variables.sides.map(side,
-         variables.versionRank[side] <
          [variables.holds3[side] ? '7.14.0-SNAPSHOT' :
           variables.objects[side].kind == 'ApmServer' && !variables.holds2[side] ? '7.5.1' : {'Kibana': '7.1.0', 'Agent': '7.10.0', 'Logstash': '8.12.0'}[?variables.objects[side].kind].orValue(dyn(''))].map(value,
+         variables.versionRank[side] <
          [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
-         (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0] && variables.holds[side] &&
-         !variables.version2[side].startsWith('6.') ?
-          [['es-version-minimum', 'spec.version',
-           '%s is too old for this %s; use %s or later'.format([variables.version2[side], variables.objects[side].kind,
-           variables.holds3[side] ? '7.14.0-SNAPSHOT' :
-           variables.objects[side].kind == 'ApmServer' && !variables.holds2[side] ? '7.5.1' : {'Kibana': '7.1.0', 'Agent': '7.10.0', 'Logstash': '8.12.0'}[?variables.objects[side].kind].orValue(dyn(''))])] +
-           [variables.version[side]]] : [])
+         (dyn(parts)[?0].orValue(0) * 100000 + dyn(parts)[?1].orValue(0)) * 100000 + dyn(parts)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1) && variables.holds[side] &&
+         !variables.version2[side].startsWith('6.'),
+         ['es-version-minimum', 'spec.version', '%s is too old for this %s; use %s or later'.format([variables.version2[side], variables.objects[side].kind, value])] + [variables.version[side]]))
     - name: esNoDowngrade
       expression: |-
         variables.sides.map(side,
@@ -370,12 +365,12 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.isElasticsearch[side] ?
+          [variables.name[side] + '-es-'].map(name,
           variables.nodeSets2[side].map(nodeSet,
-           type(nodeSet) == map &&
-           size(variables.name[side] + '-es-' + (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + '%s'.format([type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0])) > 52,
+           type(nodeSet) == map && size(name + (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '') + '%s'.format([type(nodeSet.?count.orValue(null)) == int ? nodeSet.count : 0])) > 52,
            ['es-statefulset-name-length', 'spec.nodeSets[%s].name'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet))]),
-           'the StatefulSet name "%s" and the digits of count exceed 52 characters; shorten the node set\'s name'.format([variables.name[side] + '-es-' + (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')])] +
-           [nodeSet.?name.orValue(null)]) : [])
+           'the StatefulSet name "%s" and the digits of count exceed 52 characters; shorten the node set\'s name'.format([name + (type(nodeSet.?name.orValue(0)) == string ? nodeSet.name : '')])] +
+           [nodeSet.?name.orValue(null)]))[0] : [])
     - name: esClaimName
       expression: |-
         variables.sides.map(side,
@@ -557,7 +552,7 @@ spec:
           variables.statefulSet3[side].volumeClaimTemplates.map(template,
            type(variables.statefulSet4[side].?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
            [type(template.?spec.?resources.?requests.orValue(0)) == map && type(template.spec) == map && type(template.spec.resources) == map ? template.spec.resources.requests : {}].map(requests,
-           [(requests.?storage.orValue(null) != null ? '%s'.format([requests.storage]) : '').trim()].map(text,
+           [(requests.?storage.orValue(null) != null ? '%s'.format([requests.?storage.orValue(null)]) : '').trim()].map(text,
            [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].map(holds,
            variables.statefulSet4[side].volumeClaimTemplates.map(template2,
            type(template2) == map && requests.?storage.orValue(null) != null &&
@@ -754,21 +749,20 @@ spec:
       expression: |-
         variables.sides.map(side,
          [(type(variables.objects[side].?apiVersion.orValue(0)) == string ? variables.objects[side].apiVersion : '').split('/', 2)[0] + (variables.isElasticsearch[side] ? '/cluster-name' : '/name')].map(parts,
-         [variables.objects[side].kind.lowerAscii().replace('apm', 'apm-')].map(kind,
+         [variables.objects[side].kind.lowerAscii()].map(kind,
+         [kind.replace('apm', 'apm-')].map(kind2,
          variables.holders[side].map(holder,
           type(holder[0].?podTemplate.?metadata.?labels.orValue(0)) == map && type(holder[0].podTemplate) == map && type(holder[0].podTemplate.metadata) == map,
           [holder[0].podTemplate.metadata.labels].map(labels,
+          [variables.name[side] + '-es-' + (type(holder[0].?name.orValue(0)) == string ? holder[0].name : '')].map(name2,
           labels.map(key,
-           ![type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''].all(value,
-           value ==
-           (key == 'common.k8s.elastic.co/type' ? kind :
-           key == parts ? variables.name[side] :
-           key == 'elasticsearch.k8s.elastic.co/statefulset-name' && variables.isElasticsearch[side] ? variables.name[side] + '-es-' + (type(holder[0].?name.orValue(0)) == string ? holder[0].name : '') : value)),
+           ![type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''].all(value2,
+           value2 == (key == 'common.k8s.elastic.co/type' ? kind2 : key == parts ? variables.name[side] : key == 'elasticsearch.k8s.elastic.co/statefulset-name' && variables.isElasticsearch[side] ? name2 : value2)),
            ['es-selector-labels', '%s.podTemplate.metadata.labels.%s'.format([holder[1], key]),
-           'ECK selects its pods by the value "%s"; remove the label'.format([key == 'common.k8s.elastic.co/type' ? kind :
+           'ECK selects its pods by the value "%s"; remove the label'.format([key == 'common.k8s.elastic.co/type' ? kind2 :
            key == parts ? variables.name[side] :
-           key == 'elasticsearch.k8s.elastic.co/statefulset-name' && variables.isElasticsearch[side] ? variables.name[side] + '-es-' + (type(holder[0].?name.orValue(0)) == string ? holder[0].name : '') :
-           type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''])] + [labels[?key].orValue(dyn(null))]))[0]))[0])[0].filter(f, f != []))
+           key == 'elasticsearch.k8s.elastic.co/statefulset-name' && variables.isElasticsearch[side] ? name2 : type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''])] +
+           [labels[?key].orValue(dyn(null))]))[0])[0]))[0])[0])[0].filter(f, f != []))
     - name: esZoneKeyConsistent
       expression: |-
         variables.sides.map(side,
@@ -793,7 +787,8 @@ spec:
            type(nodeSet.podTemplate.spec) == map && type(nodeSet.podTemplate.spec.affinity) == map && type(nodeSet.podTemplate.spec.affinity.nodeAffinity) == map &&
            type(nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution) == map && size(nodeSet.zoneAwareness.zones) != 0,
            [nodeSet.zoneAwareness].map(awareness,
-           nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.map(term,
+           [nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution].map(execution,
+           execution.nodeSelectorTerms.map(term,
            type(term) == map && type(term.?matchExpressions.orValue(0)) == list,
            [type(awareness.?topologyKey.orValue(0)) == string ? awareness.topologyKey : ''].map(key,
            term.matchExpressions.map(expression,
@@ -801,8 +796,8 @@ spec:
            (type(expression.?key.orValue(0)) == string ? expression.key : '') == (key == '' ? 'topology.kubernetes.io/zone' : key) &&
            (type(expression.?values.orValue(0)) != list || !expression.values.exists(value, type(value) == string && value in awareness.zones)),
            ['es-zone-affinity-disjoint',
-           'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].values'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term),
-           term.matchExpressions.indexOf(expression)]), 'has none of the node set\'s zones, %s'.format([awareness.zones.filter(zone, type(zone) == string).join(', ')])]))[0]))[0].filter(f, f != [])).filter(f, f != []) : [])
+           'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].values'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), execution.nodeSelectorTerms.indexOf(term), term.matchExpressions.indexOf(expression)]),
+           'has none of the node set\'s zones, %s'.format([awareness.zones.filter(zone, type(zone) == string).join(', ')])]))[0]))[0])[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: esNodeLabelsExposed
       expression: |-
         variables.sides.map(side,
@@ -903,14 +898,14 @@ spec:
         variables.sides.map(side,
          variables.pods[side].map(pod,
           type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
-          [pod[0][0].podTemplate.spec.volumes].map(volumes,
-          [volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
-          volumes.map(volume, type(volume) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          [spec.volumes.map(volume, type(volume) == map, type(volume.?name.orValue(0)) == string ? volume.name : '')].map(names,
+          spec.volumes.map(volume, type(volume) == map,
            [type(volume.?name.orValue(0)) == string ? volume.name : ''].map(name,
            (!name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ?
-           [['pod-volume-name', '%s.podTemplate.spec.volumes[%s].name'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume))]),
+           [['pod-volume-name', '%s.podTemplate.spec.volumes[%s].name'.format([pod[0][1], volume.?name.orValue(spec.volumes.indexOf(volume))]),
            '"%s" is no volume name; use up to 63 lower-case letters, digits and inner hyphens'.format([name])] + [volume.?name.orValue(null)]] : []) +
-           (type(volume.?name.orValue(0)) == string && size(volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
+           (type(volume.?name.orValue(0)) == string && size(spec.volumes) > 1 && name != '' && names.indexOf(name) < names.lastIndexOf(name) ?
            [['pod-volume-name', '%s.podTemplate.spec.volumes[%s].name'.format([pod[0][1], volume.name]), '"%s" is used more than once'.format([name])] + [volume.name]] : []))[0]))[0])[0].filter(f, f != [])).filter(f, f != []))
     - name: podVolumeSource
       expression: |-
@@ -918,32 +913,34 @@ spec:
          [{'secret': 'secretName', 'configMap': 'name', 'persistentVolumeClaim': 'claimName', 'hostPath': 'path'}].map(value,
          variables.pods[side].map(pod,
           type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
-          pod[0][0].podTemplate.spec.volumes.map(volume, type(volume) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          spec.volumes.map(volume, type(volume) == map,
            (size(volume.map(key,
            type(volume[?key].orValue(dyn(0))) == map &&
            key in
            ['awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'fc', 'flexVolume', 'flocker', 'gcePersistentDisk', 'gitRepo',
            'glusterfs', 'hostPath', 'iscsi', 'nfs', 'persistentVolumeClaim', 'photonPersistentDisk', 'portworxVolume', 'projected', 'quobyte', 'rbd', 'scaleIO', 'secret', 'storageos', 'vsphereVolume'],
-           1)) > 1 ? [['pod-volume-source', '%s.podTemplate.spec.volumes[%s]'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume))]), 'has several sources; keep one']] : []) +
+           1)) > 1 ? [['pod-volume-source', '%s.podTemplate.spec.volumes[%s]'.format([pod[0][1], volume.?name.orValue(spec.volumes.indexOf(volume))]), 'has several sources; keep one']] : []) +
            volume.map(key,
            type(volume[?key].orValue(dyn(0))) == map && value[?key].hasValue() && value[key] != '' && (type(volume[key][?value[key]].orValue(dyn(0))) == string ? volume[key][value[key]] : '') == '',
-           ['pod-volume-source', '%s.podTemplate.spec.volumes[%s].%s.%s'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume)), key, value[key]]), 'is missing'] +
-           [volume[key][?value[key]].orValue(dyn(null))])).filter(f, f != [])))[0].filter(f, f != []))
+           ['pod-volume-source', '%s.podTemplate.spec.volumes[%s].%s.%s'.format([pod[0][1], volume.?name.orValue(spec.volumes.indexOf(volume)), key, value[key]]), 'is missing'] +
+           [volume[key][?value[key]].orValue(dyn(null))])))[0].filter(f, f != [])))[0].filter(f, f != []))
     - name: podVolumeMode
       expression: |-
         variables.sides.map(side,
          variables.pods[side].map(pod,
           type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?volumes.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
-          pod[0][0].podTemplate.spec.volumes.map(volume, type(volume) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          spec.volumes.map(volume, type(volume) == map,
            ['secret', 'configMap', 'downwardAPI', 'projected'].map(item,
            (type(volume[?item].?defaultMode.orValue(null)) == int && type(volume[item]) == map && (volume[item].defaultMode < 0 || volume[item].defaultMode > 511) ?
-           [['pod-volume-mode', '%s.podTemplate.spec.volumes[%s].%s.defaultMode'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume)), item]),
+           [['pod-volume-mode', '%s.podTemplate.spec.volumes[%s].%s.defaultMode'.format([pod[0][1], volume.?name.orValue(spec.volumes.indexOf(volume)), item]),
            '%s is no file mode; write octal with a leading 0, such as 0644'.format([volume[item].defaultMode])] + [volume[item].defaultMode]] : []) +
            (volume[?item].orValue(dyn(null)) != null &&
            [['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]].all(text, text < 0 || text > 511) ?
-           [['pod-volume-mode', '%s.podTemplate.spec.volumes[%s].%s'.format([pod[0][1], volume.?name.orValue(pod[0][0].podTemplate.spec.volumes.indexOf(volume)), item]),
+           [['pod-volume-mode', '%s.podTemplate.spec.volumes[%s].%s'.format([pod[0][1], volume.?name.orValue(spec.volumes.indexOf(volume)), item]),
            '%s is no file mode; write octal with a leading 0, such as 0644'.format([['%s'.format([volume[item]]).find('"mode":(-\\d+|51[2-9]|5[2-9]\\d|[6-9]\\d\\d|\\d{4,}), "path"').find('-?\\d+')].map(text, text.matches('^[-+]?0*[0-9]{1,18}$') ? int(text) : 0)[0]])] +
-           [volume[item]]] : [])).filter(f, f != [])).filter(f, f != [])).filter(f, f != []))
+           [volume[item]]] : [])).filter(f, f != [])))[0].filter(f, f != [])).filter(f, f != []))
     - name: podVolumeFieldPath
       expression: |-
         variables.sides.map(side,
@@ -1037,9 +1034,9 @@ spec:
          variables.containers[side].map(group,
           group.map(container, type(container[0].?ports.orValue(0)) == list,
            container[0].ports.map(port, type(port) == map,
-           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
-           [['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]),
-           '%s is not from 1 to 65535'.format([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0])] + [port.?containerPort.orValue(null)]] : []) +
+           [type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2, port2 < 1 || port2 > 65535,
+           ['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 1 to 65535'.format([port2])] +
+           [port.?containerPort.orValue(null)]) +
            (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
            [['pod-port-number', '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 0 to 65535'.format([port.hostPort])] + [port.hostPort]] : []) +
            (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) ?
@@ -1077,13 +1074,12 @@ spec:
            type(container) == map && type(container.?ports.orValue(0)) == list,
            container.ports.map(port,
            type(port) == map && type(port.?hostPort.orValue(null)) == int && port.hostPort != 0,
-           (holds &&
-           ['%s'.format([port.hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')].all(text, text != '' && parts.indexOf(text) < parts.lastIndexOf(text)) ?
-           [['pod-host-port',
+           [[type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0]].map(value,
+           [type(port.?hostIP.orValue(0)) == string ? port.hostIP : ''].map(hostIP,
+           holds && ['%s'.format([port.hostPort]) + '/' + value + ' ' + hostIP].all(text, text != '' && parts.indexOf(text) < parts.lastIndexOf(text)),
+           ['pod-host-port',
            '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
-           '%s is taken more than once'.format([('%s'.format([port.hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).trim()])] + [port.hostPort]] : []) +
+           '%s is taken more than once'.format([('%s'.format([port.hostPort]) + '/' + value + ' ' + hostIP).trim()])] + [port.hostPort]))[0] +
            (type(spec.?hostNetwork.orValue(0)) == bool && port.hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && spec.hostNetwork ?
            [['pod-host-port',
            '%s.podTemplate.spec.containers[%s].ports[%s].hostPort'.format([pod[0][1], container.?name.orValue(spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
@@ -1263,19 +1259,19 @@ spec:
         variables.sides.map(side,
          variables.pods[side].map(pod,
           type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?tolerations.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
-          pod[0][0].podTemplate.spec.tolerations.map(toleration, type(toleration) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          spec.tolerations.map(toleration, type(toleration) == map,
            [type(toleration.?operator.orValue(0)) == string ? toleration.operator : ''].map(operator,
            (type(toleration.?value.orValue(0)) == string && type(toleration.?operator.orValue(0)) == string && toleration.value != '' && operator == 'Exists' ?
-           [['pod-toleration', '%s.podTemplate.spec.tolerations[%s].value'.format([pod[0][1], pod[0][0].podTemplate.spec.tolerations.indexOf(toleration)]),
-           '"%s" needs the operator Equal, not Exists'.format([toleration.value])] + [toleration.value]] : []) +
+           [['pod-toleration', '%s.podTemplate.spec.tolerations[%s].value'.format([pod[0][1], spec.tolerations.indexOf(toleration)]), '"%s" needs the operator Equal, not Exists'.format([toleration.value])] +
+           [toleration.value]] : []) +
            (operator != 'Exists' && ((type(toleration.?key.orValue(0)) == string ? toleration.key : '') == '' || !(operator in ['', 'Equal', 'Lt', 'Gt'])) ?
-           [['pod-toleration', '%s.podTemplate.spec.tolerations[%s].operator'.format([pod[0][1], pod[0][0].podTemplate.spec.tolerations.indexOf(toleration)]),
-           'is "%s"; use Exists, or with a key also Equal'.format([operator])] + [toleration.?operator.orValue(null)]] : []))[0] +
-           ([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].all(effect,
-           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int)) ?
-           [['pod-toleration', '%s.podTemplate.spec.tolerations[%s].effect'.format([pod[0][1], pod[0][0].podTemplate.spec.tolerations.indexOf(toleration)]),
-           'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''])] +
-           [toleration.?effect.orValue(null)]] : [])).filter(f, f != [])).filter(f, f != []))
+           [['pod-toleration', '%s.podTemplate.spec.tolerations[%s].operator'.format([pod[0][1], spec.tolerations.indexOf(toleration)]), 'is "%s"; use Exists, or with a key also Equal'.format([operator])] +
+           [toleration.?operator.orValue(null)]] : []))[0] +
+           [type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].map(effect,
+           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int),
+           ['pod-toleration', '%s.podTemplate.spec.tolerations[%s].effect'.format([pod[0][1], spec.tolerations.indexOf(toleration)]),
+           'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([effect])] + [toleration.?effect.orValue(null)])))[0].filter(f, f != [])).filter(f, f != []))
     - name: podAffinity
       expression: |-
         variables.sides.map(side,
@@ -1291,10 +1287,10 @@ spec:
            'is missing; name a node label such as kubernetes.io/hostname'] + [item2.?topologyKey.orValue(null)]) : []) +
            dyn(type(affinity[item].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
            affinity[item].preferredDuringSchedulingIgnoredDuringExecution.map(item2, type(item2) == map,
-           ([type(item2.?weight.orValue(null)) == int ? item2.weight : 0].all(weight, weight < 1 || weight > 100) ?
-           [['pod-affinity',
+           [type(item2.?weight.orValue(null)) == int ? item2.weight : 0].map(weight, weight < 1 || weight > 100,
+           ['pod-affinity',
            '%s.podTemplate.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[0][1], item, affinity[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
-           '%s is not from 1 to 100'.format([type(item2.?weight.orValue(null)) == int ? item2.weight : 0])] + [item2.?weight.orValue(null)]] : []) +
+           '%s is not from 1 to 100'.format([weight])] + [item2.?weight.orValue(null)]) +
            [type(item2.?podAffinityTerm.orValue(0)) == map ? item2.podAffinityTerm : {}].map(term,
            item != 'nodeAffinity' && (type(term.?topologyKey.orValue(0)) == string ? term.topologyKey : '') == '',
            ['pod-affinity',
@@ -1307,17 +1303,18 @@ spec:
         variables.sides.map(side,
          variables.pods[side].map(pod,
           type(pod[0][0]) == map && type(pod[0][0].?podTemplate.?spec.?topologySpreadConstraints.orValue(0)) == list && type(pod[0][0].podTemplate) == map && type(pod[0][0].podTemplate.spec) == map,
-          pod[0][0].podTemplate.spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
+          [pod[0][0].podTemplate.spec].map(spec,
+          spec.topologySpreadConstraints.map(constraint, type(constraint) == map,
            ((type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '') == '' ?
-           [['pod-topology-spread', '%s.podTemplate.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[0][1], pod[0][0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]), 'is missing'] +
+           [['pod-topology-spread', '%s.podTemplate.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[0][1], spec.topologySpreadConstraints.indexOf(constraint)]), 'is missing'] +
            [constraint.?topologyKey.orValue(null)]] : []) +
-           ((type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0) < 1 ?
-           [['pod-topology-spread', '%s.podTemplate.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[0][1], pod[0][0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
-           'is %s; use 1 or more'.format([type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0])] + [constraint.?maxSkew.orValue(null)]] : []) +
-           (!((type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : '') in ['DoNotSchedule', 'ScheduleAnyway']) ?
-           [['pod-topology-spread', '%s.podTemplate.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[0][1], pod[0][0].podTemplate.spec.topologySpreadConstraints.indexOf(constraint)]),
-           '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''])] +
-           [constraint.?whenUnsatisfiable.orValue(null)]] : [])).filter(f, f != [])).filter(f, f != []))
+           [type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0].map(maxSkew, maxSkew < 1,
+           ['pod-topology-spread', '%s.podTemplate.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[0][1], spec.topologySpreadConstraints.indexOf(constraint)]), 'is %s; use 1 or more'.format([maxSkew])] +
+           [constraint.?maxSkew.orValue(null)]) +
+           [type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].map(unsatisfiable,
+           !(unsatisfiable in ['DoNotSchedule', 'ScheduleAnyway']),
+           ['pod-topology-spread', '%s.podTemplate.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[0][1], spec.topologySpreadConstraints.indexOf(constraint)]),
+           '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([unsatisfiable])] + [constraint.?whenUnsatisfiable.orValue(null)])))[0].filter(f, f != [])).filter(f, f != []))
     - name: podDnsConfig
       expression: |-
         variables.sides.map(side,
@@ -1573,7 +1570,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: d3082be80cb1
+    vapsmith/pack-version: d2f242a11880
 spec:
   policyName: vapsmith-elasticsearch
   validationActions:
@@ -1596,7 +1593,7 @@ metadata:
   labels:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: d3082be80cb1
+    vapsmith/pack-version: d2f242a11880
 spec:
   policyName: vapsmith-elasticsearch
   validationActions:

@@ -76,7 +76,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: c2c3b985784f
+    vapsmith/pack-version: "7117ccfceae0"
 spec:
   policyName: vapsmith-gitlab-size
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: gitlab
-    vapsmith/policy-version: feb984ae9e38
+    vapsmith/policy-version: f05c8368acf7
   annotations:
     vapsmith/rules: gl-version-required, gl-version-floor, gl-version-supported, gl-upgrade-required-stop, gl-redis-host, gl-redis-bundled-conflict, gl-bundled-services-removed, gl-external-services-required, gl-psql-version, gl-psql-password-file, gl-psql-load-balancing, gl-geo, gl-storage-consolidated, gl-storage-per-type, gl-storage-secure-files, gl-storage-pages, gl-backup-secret, gl-toolbox-replicas, gl-gitaly-external, gl-gitaly-storage-names, gl-praefect, gl-gitaly-signing, gl-ingress-one, gl-nginx-options, gl-workhorse-exporter-tls, gl-shell-options, gl-smtp, gl-mail-delivery, gl-service-desk, gl-sentry-dsn, gl-docs-host, gl-duo-auth, gl-omniauth-provider, gl-webservice-timing, gl-registry-options, gl-registry-redis, gl-registry-tls, gl-sidekiq-queues, gl-sidekiq-timeout, gl-sidekiq-routing, gl-sidekiq-ports, gl-removed-local-settings, gl-removed-forms, gl-removed-redis-enabled, gl-removed-pull-policy, gl-removed-task-runner, gl-removed-hpa-keys, gl-removed-grafana, gl-removed-in-8
 spec:
@@ -238,16 +238,15 @@ spec:
     - name: glVersionSupported
       expression: |-
         variables.sides.map(side,
-         [variables.options[?'chartVersions'].orValue([])].all(options, size(options) != 0 && variables.version2[side] != '' && !(variables.version2[side] in dyn(options))) ?
-          [['gl-version-supported', 'spec.chart.version', 'the operator does not bundle chart %s; use one of %s'.format([variables.version2[side], variables.options[?'chartVersions'].orValue([]).join(', ')])] +
-           [variables.version[side]]] : [])
+         [variables.options[?'chartVersions'].orValue([])].map(options,
+         size(options) != 0 && variables.version2[side] != '' && !(variables.version2[side] in dyn(options)),
+         ['gl-version-supported', 'spec.chart.version', 'the operator does not bundle chart %s; use one of %s'.format([variables.version2[side], options.join(', ')])] + [variables.version[side]]))
     - name: glUpgradeRequiredStop
       expression: |-
         variables.sides.map(side,
-         oldObject != null && side != 1 &&
-         [type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ? oldObject.spec.chart.version : ''].all(version,
-         variables.version2[side] != version && variables.version2[side] != '' &&
-         [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version2, version2 == '' ? version : version2)[0]].all(version2,
+         [type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ? oldObject.spec.chart.version : ''].map(version,
+         [[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version2, version2 == '' ? version : version2)[0]].map(version2,
+         oldObject != null && side != 1 && variables.version2[side] != version && variables.version2[side] != '' &&
          [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].all(parts,
          [dyn(parts)[?0].orValue(0)].all(part,
          part >= 4 &&
@@ -268,15 +267,13 @@ spec:
           part2 < 5 ? text + '5' :
           part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0] + '.99999'].map(value,
          [value.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts2,
-         (dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0])))) ?
-          [['gl-upgrade-required-stop', 'spec.chart.version',
-           string([[type(oldObject.?status.?version.orValue(0)) == string && type(oldObject.status) == map ? oldObject.status.version : ''].map(version,
-           version == '' ? (type(oldObject.?spec.?chart.?version.orValue(0)) == string && type(oldObject.spec) == map && type(oldObject.spec.chart) == map ? oldObject.spec.chart.version : '') : version)[0]].map(version,
-           'going from %s to %s skips a required stop; upgrade to the latest %s.x first'.format([version, variables.version2[side],
-           [version.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
+         (dyn(parts2)[?0].orValue(0) * 100000 + dyn(parts2)[?1].orValue(0)) * 100000 + dyn(parts2)[?2].orValue(0))[0] * 2 + (value.matches('^[^+]*-') ? 0 : 1))[0])),
+         ['gl-upgrade-required-stop', 'spec.chart.version',
+          'going from %s to %s skips a required stop; upgrade to the latest %s.x first'.format([version2, variables.version2[side],
+           [version2.find('[0-9][0-9.]*').findAll('[0-9]+', 3).map(digits, digits.matches('^0*[0-9]{1,5}$') ? int(digits) : 99999)].map(parts,
            [dyn(parts)[?0].orValue(0)].map(part,
            [dyn(parts)[?1].orValue(0)].map(part2,
-           [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version.matches('^[^+]*-') ? 0 : 1)].map(rank,
+           [((part * 100000 + part2) * 100000 + dyn(parts)[?2].orValue(0)) * 2 + (version2.matches('^[^+]*-') ? 0 : 1)].map(rank,
            rank < 100002000000 ? '5.10' :
            rank < 120002200000 ? '6.11' :
            rank < 140000600000 ? '7.3' :
@@ -289,8 +286,8 @@ spec:
            ['%s'.format([part]) + '.'].map(text,
            part2 < 2 ? text + '2' :
            part2 < 5 ? text + '5' :
-           part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0])[0])[0]]))[0])] +
-           [variables.version[side]]] : [])
+           part2 < 8 ? text + '8' : part2 < 11 ? text + '11' : '%s'.format([(part > 4503599627370496 ? 4503599627370496 : part < -4503599627370496 ? -4503599627370496 : part) + 1]) + '.2')[0])[0])[0])[0])[0]])] +
+         [variables.version[side]]))[0])
     - name: glRedisHost
       expression: |-
         variables.sides.map(side,
@@ -330,8 +327,8 @@ spec:
          variables.versionRank[side] >= 140000000000 && variables.versionRank[side] < 180002200000 &&
          ['%s'.format([variables.chartValues[side].postgresql.image.tag])].all(text,
          text.matches('^v?(1[0-2]|[0-9])([.-]|$)') || text.matches('^v?1[3-5]([.-]|$)') && variables.versionRank[side] >= 180000000000) ?
-          [[variables.chartValues[side].postgresql.image].map(image,
-           ['gl-psql-version', 'spec.chart.values.postgresql.image.tag', 'PostgreSQL %s is too old; use 13 or later, and from chart 9 use 16 or later'.format(['%s'.format([image.tag])])] + [image.tag])[0]] : [])
+          [[variables.chartValues[side].postgresql.image.tag].map(tag,
+           ['gl-psql-version', 'spec.chart.values.postgresql.image.tag', 'PostgreSQL %s is too old; use 13 or later, and from chart 9 use 16 or later'.format(['%s'.format([tag])])] + [tag])[0]] : [])
     - name: glPsqlPasswordFile
       expression: |-
         variables.sides.map(side,
@@ -420,11 +417,10 @@ spec:
     - name: glToolboxReplicas
       expression: |-
         variables.sides.map(side,
-         variables.toolbox[side].?replicas.orValue(null) != null && variables.versionRank[side] >= 100001000000 && 'gitlab.toolbox.persistence.enabled' in dyn(variables.trueSettings[side]) &&
-         (type(variables.toolbox[side].replicas) == int ? variables.toolbox[side].replicas : 0) > 1 ?
-          [['gl-toolbox-replicas', 'spec.chart.values.gitlab.toolbox.replicas',
-           '%s replicas cannot share one volume; use 1, or turn persistence off'.format([type(variables.toolbox[side].replicas) == int ? variables.toolbox[side].replicas : 0])] +
-           [variables.toolbox[side].replicas]] : [])
+         [variables.toolbox[side].?replicas.orValue(null) != null].map(replicas,
+         [replicas ? (type(variables.toolbox[side].replicas) == int ? variables.toolbox[side].replicas : 0) : 1].map(replicas2,
+         replicas && variables.versionRank[side] >= 100001000000 && 'gitlab.toolbox.persistence.enabled' in dyn(variables.trueSettings[side]) && replicas2 > 1,
+         ['gl-toolbox-replicas', 'spec.chart.values.gitlab.toolbox.replicas', '%s replicas cannot share one volume; use 1, or turn persistence off'.format([replicas2])] + [variables.toolbox[side].replicas]))[0])
     - name: glGitalyExternal
       expression: |-
         variables.sides.map(side,
@@ -461,15 +457,11 @@ spec:
            [storage.?tlsSecretName.orValue(null) != null && type(storage) == map ? storage.tlsSecretName : null].map(name,
            holds && (storage.?tlsSecretName.orValue(null) == null || type(storage) != map || name in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]),
            ['gl-praefect', 'spec.chart.values.global.praefect.virtualStorages[%s].tlsSecretName'.format([variables.virtualStorages[side].indexOf(storage)]), 'is required for Gitaly TLS'] + [name]) +
-           (variables.versionRank[side] >= 120001800000 &&
-           [type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0].all(factor,
-           factor < 0 ||
-           factor >
-           (storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1)) ?
-           [['gl-praefect', 'spec.chart.values.global.praefect.virtualStorages[%s].defaultReplicationFactor'.format([variables.virtualStorages[side].indexOf(storage)]),
-           '%s is not between 1 and gitalyReplicas (%s)'.format([type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0,
-           storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1])] +
-           [storage.?defaultReplicationFactor.orValue(null) != null && type(storage) == map ? storage.defaultReplicationFactor : null]] : [])).filter(f, f != [])))[0] : [])
+           [type(storage.?defaultReplicationFactor.orValue(null)) == int && type(storage) == map ? storage.defaultReplicationFactor : 0].map(factor,
+           [storage.?gitalyReplicas.orValue(null) != null && type(storage) == map ? [type(storage.gitalyReplicas) == int ? storage.gitalyReplicas : 0].map(replicas, replicas == 0 ? 2147483648 : replicas)[0] : 1].map(value,
+           variables.versionRank[side] >= 120001800000 && (factor < 0 || factor > value),
+           ['gl-praefect', 'spec.chart.values.global.praefect.virtualStorages[%s].defaultReplicationFactor'.format([variables.virtualStorages[side].indexOf(storage)]),
+           '%s is not between 1 and gitalyReplicas (%s)'.format([factor, value])] + [storage.?defaultReplicationFactor.orValue(null) != null && type(storage) == map ? storage.defaultReplicationFactor : null]))[0]).filter(f, f != [])))[0] : [])
     - name: glGitalySigning
       expression: |-
         variables.sides.map(side,
@@ -571,10 +563,9 @@ spec:
       expression: |-
         variables.sides.map(side,
          [type(variables.appConfig[side].?gitlab_docs.orValue(0)) == map ? variables.appConfig[side].gitlab_docs : {}].map(gitlabDocs,
-         variables.versionRank[side] >= 120000400000 && 'global.appConfig.gitlab_docs.enabled' in dyn(variables.trueSettings[side]) &&
-         !(type(gitlabDocs.?host.orValue(0)) == string ? gitlabDocs.host : '').matches('^https?://'),
-         ['gl-docs-host', 'spec.chart.values.global.appConfig.gitlab_docs.host', '"%s" must start with http:// or https://'.format([type(gitlabDocs.?host.orValue(0)) == string ? gitlabDocs.host : ''])] +
-         [gitlabDocs.?host.orValue(null)]))
+         [type(gitlabDocs.?host.orValue(0)) == string ? gitlabDocs.host : ''].map(host,
+         variables.versionRank[side] >= 120000400000 && 'global.appConfig.gitlab_docs.enabled' in dyn(variables.trueSettings[side]) && !host.matches('^https?://'),
+         ['gl-docs-host', 'spec.chart.values.global.appConfig.gitlab_docs.host', '"%s" must start with http:// or https://'.format([host])] + [gitlabDocs.?host.orValue(null)]))[0])
     - name: glDuoAuth
       expression: |-
         variables.sides.map(side,
@@ -594,24 +585,18 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.versionRank[side] >= 100000000000 ?
-          ((type(variables.appConfig[side].?maxRequestDurationSeconds.orValue(null)) == int ? variables.appConfig[side].maxRequestDurationSeconds : 0) >=
-           (variables.global[side].?webservice.?workerTimeout.orValue(null) != null && type(variables.global[side].webservice) == map ?
-           [type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60) ?
-           [['gl-webservice-timing', 'spec.chart.values.global.appConfig.maxRequestDurationSeconds',
-           '%s must be below global.webservice.workerTimeout (%s)'.format([type(variables.appConfig[side].?maxRequestDurationSeconds.orValue(null)) == int ? variables.appConfig[side].maxRequestDurationSeconds : 0,
-           variables.global[side].?webservice.?workerTimeout.orValue(null) != null && type(variables.global[side].webservice) == map ?
-           [type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60])] +
-           [variables.appConfig[side].?maxRequestDurationSeconds.orValue(null)]] : []) +
+          [type(variables.appConfig[side].?maxRequestDurationSeconds.orValue(null)) == int ? variables.appConfig[side].maxRequestDurationSeconds : 0].map(seconds,
+          [variables.global[side].?webservice.?workerTimeout.orValue(null) != null && type(variables.global[side].webservice) == map ?
+           [type(variables.global[side].webservice.workerTimeout) == int ? variables.global[side].webservice.workerTimeout : 0].map(timeout, timeout == 0 ? 2147483648 : timeout)[0] : 60].map(value, seconds >= value,
+          ['gl-webservice-timing', 'spec.chart.values.global.appConfig.maxRequestDurationSeconds', '%s must be below global.webservice.workerTimeout (%s)'.format([seconds, value])] +
+          [variables.appConfig[side].?maxRequestDurationSeconds.orValue(null)]))[0] +
           [type(variables.webservice[side].?shutdown.orValue(0)) == map ? variables.webservice[side].shutdown : {}].map(shutdown,
-          type(variables.gitlab[side].?webservice.orValue(0)) == map &&
-          (shutdown.?blackoutSeconds.orValue(null) != null ? (type(shutdown.blackoutSeconds) == int ? shutdown.blackoutSeconds : 0) : 10) >
-          (variables.webservice[side].?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(variables.webservice[side].deployment) == map ?
-           [type(variables.webservice[side].deployment.terminationGracePeriodSeconds) == int ? variables.webservice[side].deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30),
-          ['gl-webservice-timing', 'spec.chart.values.gitlab.webservice.shutdown.blackoutSeconds',
-           '%s must not exceed deployment.terminationGracePeriodSeconds (%s)'.format([shutdown.?blackoutSeconds.orValue(null) != null ? (type(shutdown.blackoutSeconds) == int ? shutdown.blackoutSeconds : 0) : 10,
-           variables.webservice[side].?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(variables.webservice[side].deployment) == map ?
-           [type(variables.webservice[side].deployment.terminationGracePeriodSeconds) == int ? variables.webservice[side].deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30])] +
-          [shutdown.?blackoutSeconds.orValue(null)]) : [])
+          [shutdown.?blackoutSeconds.orValue(null) != null ? (type(shutdown.blackoutSeconds) == int ? shutdown.blackoutSeconds : 0) : 10].map(seconds,
+          [variables.webservice[side].?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(variables.webservice[side].deployment) == map ?
+           [type(variables.webservice[side].deployment.terminationGracePeriodSeconds) == int ? variables.webservice[side].deployment.terminationGracePeriodSeconds : 0].map(seconds2, seconds2 == 0 ? 2147483648 : seconds2)[0] : 30].map(value,
+          type(variables.gitlab[side].?webservice.orValue(0)) == map && seconds > value,
+          ['gl-webservice-timing', 'spec.chart.values.gitlab.webservice.shutdown.blackoutSeconds', '%s must not exceed deployment.terminationGracePeriodSeconds (%s)'.format([seconds, value])] +
+          [shutdown.?blackoutSeconds.orValue(null)]))[0])[0] : [])
     - name: glRegistryOptions
       expression: |-
         variables.sides.map(side,
@@ -662,40 +647,39 @@ spec:
          variables.versionRank[side] >= 100000000000 ?
           [variables.sidekiq[side].?deployment.?terminationGracePeriodSeconds.orValue(null) != null && type(variables.sidekiq[side].deployment) == map ?
            [type(variables.sidekiq[side].deployment.terminationGracePeriodSeconds) == int ? variables.sidekiq[side].deployment.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : 30].map(value,
+          [variables.sidekiq[side].?timeout.orValue(null) != null ? (type(variables.sidekiq[side].timeout) == int ? variables.sidekiq[side].timeout : 0) : variables.versionRank[side] >= 100001000000 ? 25 : 5].map(timeout,
           variables.pods2[side].map(pod,
            pod != null &&
-           (pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) :
-           variables.sidekiq[side].?timeout.orValue(null) != null ? (type(variables.sidekiq[side].timeout) == int ? variables.sidekiq[side].timeout : 0) : variables.versionRank[side] >= 100001000000 ? 25 : 5) >
+           (pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout) >
            (pod.?terminationGracePeriodSeconds.orValue(null) != null && type(pod) == map ?
            [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value),
            ['gl-sidekiq-timeout', 'spec.chart.values.gitlab.sidekiq.pods[%s]'.format([variables.pods[side].indexOf(pod)]),
-           'timeout (%s) exceeds terminationGracePeriodSeconds (%s)'.format([pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) :
-           variables.sidekiq[side].?timeout.orValue(null) != null ? (type(variables.sidekiq[side].timeout) == int ? variables.sidekiq[side].timeout : 0) : variables.versionRank[side] >= 100001000000 ? 25 : 5,
+           'timeout (%s) exceeds terminationGracePeriodSeconds (%s)'.format([pod.?timeout.orValue(null) != null && type(pod) == map ? (type(pod.timeout) == int ? pod.timeout : 0) : timeout,
            pod.?terminationGracePeriodSeconds.orValue(null) != null && type(pod) == map ?
-           [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value])] + [pod]))[0] : [])
+           [type(pod.terminationGracePeriodSeconds) == int ? pod.terminationGracePeriodSeconds : 0].map(seconds, seconds == 0 ? 2147483648 : seconds)[0] : value])] + [pod]))[0])[0] : [])
     - name: glSidekiqRouting
       expression: |-
         variables.sides.map(side,
          type(variables.appConfig[side].?sidekiq.orValue(0)) == map && variables.versionRank[side] >= 100000000000 ?
           [variables.appConfig[side].sidekiq].map(sidekiq,
-          [type(sidekiq.?routingRules.orValue(0)) == list].map(rules,
-          (sidekiq.?routingRules.orValue(null) != null && !(sidekiq.routingRules in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && !rules ?
-           [['gl-sidekiq-routing', 'spec.chart.values.global.appConfig.sidekiq.routingRules', 'must be a list of [query, queue] pairs'] + [sidekiq.routingRules]] : []) +
-          (rules ?
+          [sidekiq.?routingRules.orValue(null)].map(rules,
+          [type(sidekiq.?routingRules.orValue(0)) == list].map(rules2,
+          (sidekiq.?routingRules.orValue(null) != null && !(rules in [dyn(''), dyn(0), dyn(false), dyn([]), dyn({})]) && !rules2 ?
+           [['gl-sidekiq-routing', 'spec.chart.values.global.appConfig.sidekiq.routingRules', 'must be a list of [query, queue] pairs'] + [rules]] : []) +
+          (rules2 ?
            sidekiq.routingRules.map(rule,
            rule != null && ([size(type(rule) == list ? rule : [])].all(rule2, rule2 < 2 || rule2 > 3) || !(type(rule) == list ? rule : []).all(item, item == null || type(item) == string)),
-           ['gl-sidekiq-routing', 'spec.chart.values.global.appConfig.sidekiq.routingRules[%s]'.format([sidekiq.routingRules.indexOf(rule)]), 'must be a list of strings: [query, queue] or [query, queue, shard]'] +
-           [rule]) : []))[0])[0] : [])
+           ['gl-sidekiq-routing', 'spec.chart.values.global.appConfig.sidekiq.routingRules[%s]'.format([rules.indexOf(rule)]), 'must be a list of strings: [query, queue] or [query, queue, shard]'] + [rule]) : []))[0])[0])[0] : [])
     - name: glSidekiqPorts
       expression: |-
         variables.sides.map(side,
          [type(variables.sidekiq[side].?metrics.orValue(0)) == map ? variables.sidekiq[side].metrics : {}].map(metrics,
+         [metrics.?port.orValue(null) != null ? (type(metrics.port) == int ? metrics.port : 0) : 3807].map(port,
          type(variables.gitlab[side].?sidekiq.orValue(0)) == map && variables.versionRank[side] >= 120000000000 && 'gitlab.sidekiq.metrics.enabled' in dyn(variables.trueOrAbsentSettings[side]) &&
-         (metrics.?port.orValue(null) != null ? (type(metrics.port) == int ? metrics.port : 0) : 3807) ==
+         port ==
          (variables.sidekiq[side].?health_checks.?port.orValue(null) != null && type(variables.sidekiq[side].health_checks) == map ?
-           [type(variables.sidekiq[side].health_checks.port) == int ? variables.sidekiq[side].health_checks.port : 0].map(port, port == 0 ? 2147483648 : port)[0] : 3808),
-         ['gl-sidekiq-ports', 'spec.chart.values.gitlab.sidekiq.metrics.port',
-          '%s is also health_checks.port; use different ports'.format([metrics.?port.orValue(null) != null ? (type(metrics.port) == int ? metrics.port : 0) : 3807])] + [metrics.?port.orValue(null)]))
+           [type(variables.sidekiq[side].health_checks.port) == int ? variables.sidekiq[side].health_checks.port : 0].map(port2, port2 == 0 ? 2147483648 : port2)[0] : 3808),
+         ['gl-sidekiq-ports', 'spec.chart.values.gitlab.sidekiq.metrics.port', '%s is also health_checks.port; use different ports'.format([port])] + [metrics.?port.orValue(null)]))[0])
     - name: glRemovedLocalSettings
       expression: |-
         variables.sides.map(side,
@@ -703,26 +687,22 @@ spec:
           (variables.versionRank[side] >= 100001000000 && variables.versionRank[side] < 200000000000 ?
            ['minio.enabled', 'registry.minio.enabled', 'gitlab.webservice.minio.enabled', 'gitlab.sidekiq.minio.enabled', 'gitlab.toolbox.minio.enabled'].map(item, item in dyn(variables.writtenSettings[side]),
            ['gl-removed-local-settings', 'spec.chart.values.%s'.format([item]), 'is no longer a setting; use global.minio.enabled'] + [variables.chartValues[side][?item].orValue(dyn(null))]) : []) +
-          {'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
+          [{'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
            'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName', 'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
            'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap', 'gitlab.webservice.omniauth': 'use global.appConfig.omniauth',
-           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}.map(key, key in dyn(variables.writtenSettings[side]),
-           ['gl-removed-local-settings', 'spec.chart.values.%s'.format([key]),
-           'is no longer a setting; %s'.format([{'certmanager-issuer.image': 'use global.kubectl.image', 'certmanager.createCustomResource': 'remove it', 'gitlab.gitaly.enabled': 'use global.gitaly.enabled',
-           'gitlab.gitaly.serviceName': 'use global.gitaly.serviceName', 'gitlab.sidekiq.cluster': 'remove it', 'gitlab.sidekiq.cron_jobs': 'use global.appConfig.cron_jobs',
-           'gitlab.sidekiq.updateStrategy': 'use deployment.strategy', 'gitlab.webservice.ldap': 'use global.appConfig.ldap', 'gitlab.webservice.omniauth': 'use global.appConfig.omniauth',
-           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}[?key].orValue(dyn(''))])] +
-           [variables.chartValues[side][?key].orValue(dyn(null))]) +
-          {'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
-           'registry.updateStrategy': 'use deployment.strategy'}.map(key, key in dyn(variables.filledSettings[side]),
-           ['gl-removed-local-settings', 'spec.chart.values.%s'.format([key]),
-           'is no longer a setting; %s'.format([{'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
-           'registry.updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(''))])] + [variables.chartValues[side][?key].orValue(dyn(null))]) +
-          dyn(variables.pods2[side].map(pod, pod != null,
-           {'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}.map(key,
+           'global.psql.pool': 'remove it', 'registry.maxReplicas': 'use hpa.maxReplicas', 'registry.minReplicas': 'use hpa.minReplicas', 'shared-secrets.image': 'use global.kubectl.image'}].map(value,
+          value.map(key, key in dyn(variables.writtenSettings[side]),
+           ['gl-removed-local-settings', 'spec.chart.values.%s'.format([key]), 'is no longer a setting; %s'.format([value[?key].orValue(dyn(''))])] + [variables.chartValues[side][?key].orValue(dyn(null))]))[0] +
+          [{'global.appConfig.extra.piwikSiteId': 'use matomoSiteId', 'global.appConfig.extra.piwikUrl': 'use matomoUrl', 'registry.httpSecret': 'name a Secret in global.registry.httpSecret',
+           'registry.updateStrategy': 'use deployment.strategy'}].map(value,
+          value.map(key, key in dyn(variables.filledSettings[side]),
+           ['gl-removed-local-settings', 'spec.chart.values.%s'.format([key]), 'is no longer a setting; %s'.format([value[?key].orValue(dyn(''))])] + [variables.chartValues[side][?key].orValue(dyn(null))]))[0] +
+          dyn([{'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}].map(value,
+           variables.pods2[side].map(pod, pod != null,
+           value.map(key,
            type(pod) == map && pod[?key].orValue(dyn(null)) != null,
-           ['gl-removed-local-settings', 'spec.chart.values.gitlab.sidekiq.pods[%s].%s'.format([variables.pods[side].indexOf(pod), key]),
-           'is no longer a setting; %s'.format([{'cluster': 'remove it', 'updateStrategy': 'use deployment.strategy'}[?key].orValue(dyn(''))])] + [pod[key]])).filter(f, f != [])) : [])
+           ['gl-removed-local-settings', 'spec.chart.values.gitlab.sidekiq.pods[%s].%s'.format([variables.pods[side].indexOf(pod), key]), 'is no longer a setting; %s'.format([value[?key].orValue(dyn(''))])] +
+           [pod[key]])))[0].filter(f, f != [])) : [])
     - name: glRemovedForms
       expression: |-
         variables.sides.map(side,
@@ -788,11 +768,11 @@ spec:
            [['gl-removed-in-8', 'spec.chart.values.gitlab.sidekiq.negateQueues', 'is no longer a setting; use global.appConfig.sidekiq.routingRules'] + [variables.sidekiq[side].?negateQueues.orValue(null)]] : []) +
           ((variables.versionRank[side] >= 160000200000 || 'gitlab.sidekiq.queueSelector' in dyn(variables.trueSettings[side])) && 'gitlab.sidekiq.queueSelector' in dyn(variables.writtenSettings[side]) ?
            [['gl-removed-in-8', 'spec.chart.values.gitlab.sidekiq.queueSelector', 'is no longer a setting; use global.appConfig.sidekiq.routingRules'] + [variables.sidekiq[side].?queueSelector.orValue(null)]] : []) +
-          dyn(variables.pods2[side].map(pod, pod != null,
-           {'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}.map(key,
+          dyn([{'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}].map(value,
+           variables.pods2[side].map(pod, pod != null,
+           value.map(key,
            type(pod) == map && pod[?key].orValue(dyn(null)) != null,
-           ['gl-removed-in-8', 'spec.chart.values.gitlab.sidekiq.pods[%s].%s'.format([variables.pods[side].indexOf(pod), key]),
-           'is no longer a setting; %s'.format([{'queueSelector': 'use global.appConfig.sidekiq.routingRules', 'negateQueues': 'use global.appConfig.sidekiq.routingRules'}[?key].orValue(dyn(''))])] + [pod[key]])).filter(f, f != [])) : [])
+           ['gl-removed-in-8', 'spec.chart.values.gitlab.sidekiq.pods[%s].%s'.format([variables.pods[side].indexOf(pod), key]), 'is no longer a setting; %s'.format([value[?key].orValue(dyn(''))])] + [pod[key]])))[0].filter(f, f != [])) : [])
     - name: ruleFindings
       expression: |-
         variables.fitsAllRules ?
@@ -855,7 +835,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: c2c3b985784f
+    vapsmith/pack-version: "7117ccfceae0"
 spec:
   policyName: vapsmith-gitlab
   validationActions:
@@ -878,7 +858,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: c2c3b985784f
+    vapsmith/pack-version: "7117ccfceae0"
 spec:
   policyName: vapsmith-gitlab
   validationActions:

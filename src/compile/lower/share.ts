@@ -55,7 +55,10 @@ export function sharedTerms(parent: Term, scope: Scope, naming: Naming): Shared[
   const scales = new Scales(scope);
   const note = (subject: Term, added: Use): void => {
     // A scan for a finding must not draw the same scan out from under the test that limits it elsewhere.
-    if (added.runs === 0 && !naming.isLazy && scales.weigh(subject).loops > 0) return;
+    if (added.runs === 0 && !naming.isLazy && scales.weigh(subject).loops > 0) {
+      for (const [, inner] of movableArguments(subject, scope)) note(inner, { ...added });
+      return;
+    }
     const use = uses.get(subject);
     if (use === undefined) return void uses.set(subject, added);
     use.count += added.count;

@@ -140,3 +140,9 @@ test("a scan that a message repeats stays behind the test that limits it", () =>
   const costWith = (needs) => admission.admit({ object: widget({ parts: [{ weight: 0, needs }] }) }).spending[0].total;
   expect(costWith(Array(1000).fill("word"))).toBe(costWith([]));
 });
+
+test("a value that a test and its message both use is read once", () => {
+  const inOrder = ruleOn(({ spec }) => check(spec.count.lte(spec.ratio), msg`${spec.count} is above ${spec.ratio}`));
+  const { variables } = compilePack(packOf([inOrder])).policies[0].resource.spec;
+  expect(variables[1].expression.match(/\.count : 0/g)).toHaveLength(1);
+});

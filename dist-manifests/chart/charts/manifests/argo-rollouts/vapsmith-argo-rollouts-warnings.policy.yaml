@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: "785e433ba1ad"
+    vapsmith/policy-version: "4866980a16c3"
   annotations:
     vapsmith/rules: unknown-field, ro-workloadref-template-ignored, ro-workloadref-selector, ro-workloadref-scale-down, ro-selector-immutable, ro-analysis-field-path, ro-experiment-never-ends, ex-service-name, ex-analysis-name-unique, an-arg-source, an-template-arg-declared, an-arg-value-and-from, an-web-json-path, an-condition-if-evaluated
 spec:
@@ -188,12 +188,13 @@ spec:
         variables.sides.map(side,
          [variables.objects[side].kind].map(kind,
          kind in ['Rollout', 'Experiment'] ?
+          [(type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.isRollout[side] ? '-xxxxxxxxxx-1-0-' : '-')].map(name,
           ([kind == 'Experiment' ?
            (type(variables.spec[side].?templates.orValue(0)) == list ? variables.spec[side].templates : []).map(template,
            type(template) == map && type(template.?service.orValue(0)) == map,
-           [template.?name.orValue(variables.spec[side].?templates.orValue(null).indexOf(template))].map(name,
-           [dyn([template, dyn('spec.templates[%s]'.format([name]))]),
-           dyn([template.?template.?spec.orValue(null) != null && type(template.template) == map ? template.template.spec : null, dyn('spec.templates[%s].template.spec'.format([name]))])])[0]) : []] +
+           [template.?name.orValue(variables.spec[side].?templates.orValue(null).indexOf(template))].map(name2,
+           [dyn([template, dyn('spec.templates[%s]'.format([name2]))]),
+           dyn([template.?template.?spec.orValue(null) != null && type(template.template) == map ? template.template.spec : null, dyn('spec.templates[%s].template.spec'.format([name2]))])])[0]) : []] +
            (kind != 'Experiment' ?
            variables.steps2[side].map(step, type(step) == map,
            [size(variables.steps2[side]) <= 24 ? string(variables.steps[side].indexOf(step)) : '…'].map(steps,
@@ -203,16 +204,12 @@ spec:
            [dyn([template, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s]'.format([steps, template.?name.orValue(experiment.templates.indexOf(template))]))]),
            dyn([dyn(variables.template[side].?spec.orValue(null)), dyn('spec.template.spec')])]))[0])[0]) : [])).map(group,
            group.map(item,
-           ![type(item[0][0].?service.?name.orValue(0)) == string && type(item[0][0]) == map && type(item[0][0].service) == map ? item[0][0].service.name : ''].map(name,
-           name == '' ?
-           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.isRollout[side] ? '-xxxxxxxxxx-1-0-' : '-') +
-           (type(item[0][0].?name.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].name : '') : name)[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
+           ![type(item[0][0].?service.?name.orValue(0)) == string && type(item[0][0]) == map && type(item[0][0].service) == map ? item[0][0].service.name : ''].map(name2,
+           name2 == '' ? name + (type(item[0][0].?name.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].name : '') : name2)[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
            ['ex-service-name', '%s.name'.format([item[0][1]]),
-           '"%s" cannot name its Service; set service.name to up to 63 lower-case letters, digits and hyphens'.format([[type(item[0][0].?service.?name.orValue(0)) == string && type(item[0][0]) == map && type(item[0][0].service) == map ? item[0][0].service.name : ''].map(name,
-           name == '' ?
-           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.isRollout[side] ? '-xxxxxxxxxx-1-0-' : '-') +
-           (type(item[0][0].?name.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].name : '') : name)[0]])] +
-           [item[0][0].?name.orValue(null) != null && type(item[0][0]) == map ? item[0][0].name : null])).filter(f, f != []) : [])[0])
+           '"%s" cannot name its Service; set service.name to up to 63 lower-case letters, digits and hyphens'.format([[type(item[0][0].?service.?name.orValue(0)) == string && type(item[0][0]) == map && type(item[0][0].service) == map ? item[0][0].service.name : ''].map(name2,
+           name2 == '' ? name + (type(item[0][0].?name.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].name : '') : name2)[0]])] +
+           [item[0][0].?name.orValue(null) != null && type(item[0][0]) == map ? item[0][0].name : null])))[0].filter(f, f != []) : [])[0])
     - name: exAnalysisNameUnique
       expression: |-
         variables.sides.map(side,
@@ -533,7 +530,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: "8f9c9793d3c2"
+    vapsmith/pack-version: eab770c50598
 spec:
   policyName: vapsmith-argo-rollouts-warnings
   validationActions:
@@ -556,7 +553,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "8f9c9793d3c2"
+    vapsmith/pack-version: eab770c50598
 spec:
   policyName: vapsmith-argo-rollouts-warnings
   validationActions:

@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: "8b2148428a78"
+    vapsmith/policy-version: "212c3302a9f8"
   annotations:
     vapsmith/rules: pod-field-types, ro-non-negative, ro-deadline-above-min-ready, ro-template-required, ro-workloadref-template, ro-workloadref-kind, ro-selector-required, ro-selector-syntax, ro-selector-matches-labels, ro-selector-empty-part, ex-selector, ro-strategy-one, ro-bluegreen-services-differ, ro-bluegreen-revision-limit, ro-anti-affinity, ro-surge-both-zero, ro-canary-services-differ, ro-routing-needs-services, ro-ping-pong, ro-needs-routing, ro-dynamic-scale-delay, ro-max-weight-router, ro-plugins-map, ro-nginx-ingress-one, ro-alb-ingress-one, ro-istio-virtual-service-one, ro-step-empty, ro-step-one-action, ro-step-weight-range, ro-pause-duration, ro-arg-field-path, ro-experiment-weight-router, ro-experiment-spec-ref, ro-header-route-router, ro-mirror-route-router, ro-route-is-managed, ro-route-match-one, ex-template-name-unique, ex-template-required, ex-template-name-lowercase, ex-analysis-name-lowercase, ex-duration, ex-arg-placeholder, ex-min-ready, ex-service, ro-alb-name-length, ro-merged-metadata, ro-role-label-selected, ro-experiment-selector, an-pattern-unique, an-arg-conflict, an-run-has-metrics, an-foreign-placeholder, an-run-arg-declared, an-dry-run-matches, an-metric-name-unique, an-provider-one, an-limits-range, an-limits-both-off, an-count-covers-limits, an-count-needs-interval, an-durations, an-datadog-query, an-job-metric-name, an-job-restart-policy, an-provider-address, an-web-body, an-condition, ro-template-replicaset-limits, pod-label-syntax, pod-annotation-key, pod-container-name, pod-container-image, pod-pull-policy, pod-privilege-conflict, pod-volume-name, pod-volume-source, pod-volume-mode, pod-volume-field-path, pod-mount-has-volume, pod-mount-path, pod-mount-sub-path, pod-mount-propagation, pod-port-number, pod-port-name, pod-host-port, pod-env-name, pod-env-source, pod-env-field-path, pod-quantity-syntax, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-probe-handler, pod-probe-values, pod-init-probe, pod-toleration, pod-affinity, pod-topology-spread, pod-dns-config
 spec:
@@ -324,9 +324,10 @@ spec:
         variables.sides.map(side,
          variables.isRollout[side] && variables.hasWorkloadRef[side] ?
           [variables.spec[side].workloadRef].map(ref,
-          (!((type(ref.?apiVersion.orValue(0)) == string ? ref.apiVersion : '') + ' ' + (type(ref.?kind.orValue(0)) == string ? ref.kind : '')).matches('^(apps/[^/]* (Deployment|ReplicaSet)|/?[^/]* PodTemplate)$') ?
-           [['ro-workloadref-kind', 'spec.workloadRef',
-           'kind "%s" of apiVersion "%s" is not supported; use an apps/v1 Deployment or ReplicaSet, or a v1 PodTemplate'.format([type(ref.?kind.orValue(0)) == string ? ref.kind : '', type(ref.?apiVersion.orValue(0)) == string ? ref.apiVersion : ''])]] : []) +
+          [type(ref.?apiVersion.orValue(0)) == string ? ref.apiVersion : ''].map(apiVersion,
+          [type(ref.?kind.orValue(0)) == string ? ref.kind : ''].map(kind,
+          !(apiVersion + ' ' + kind).matches('^(apps/[^/]* (Deployment|ReplicaSet)|/?[^/]* PodTemplate)$'),
+          ['ro-workloadref-kind', 'spec.workloadRef', 'kind "%s" of apiVersion "%s" is not supported; use an apps/v1 Deployment or ReplicaSet, or a v1 PodTemplate'.format([kind, apiVersion])]))[0] +
           ((type(ref.?name.orValue(0)) == string ? ref.name : '') == '' ? [['ro-workloadref-kind', 'spec.workloadRef.name', 'is missing; name the workload'] + [ref.?name.orValue(null)]] : []))[0] : [])
     - name: roSelectorRequired
       expression: |-
@@ -418,25 +419,22 @@ spec:
     - name: roStrategyOne
       expression: |-
         variables.sides.map(side,
-         variables.isRollout[side] && (variables.hasCanary[side] ? 1 : 0) + (variables.hasBlueGreen[side] ? 1 : 0) != 1 ?
-          [['ro-strategy-one', 'spec.strategy', 'has %s of canary and blueGreen; set exactly one'.format([(variables.hasCanary[side] ? 1 : 0) + (variables.hasBlueGreen[side] ? 1 : 0)])]] : [])
+         [(variables.hasCanary[side] ? 1 : 0) + (variables.hasBlueGreen[side] ? 1 : 0)].map(value, variables.isRollout[side] && value != 1,
+         ['ro-strategy-one', 'spec.strategy', 'has %s of canary and blueGreen; set exactly one'.format([value])]))
     - name: roBluegreenServicesDiffer
       expression: |-
         variables.sides.map(side,
-         variables.hasBlueGreen[side] && variables.isRollout[side] &&
-         (type(variables.blueGreen[side].?activeService.orValue(0)) == string ? variables.blueGreen[side].activeService : '') ==
-         (type(variables.blueGreen[side].?previewService.orValue(0)) == string ? variables.blueGreen[side].previewService : '') ?
-          [['ro-bluegreen-services-differ', 'spec.strategy.blueGreen.activeService',
-           '"%s" equals previewService; name a Service of its own'.format([type(variables.blueGreen[side].?activeService.orValue(0)) == string ? variables.blueGreen[side].activeService : ''])] +
-           [variables.blueGreen[side].?activeService.orValue(null)]] : [])
+         [type(variables.blueGreen[side].?activeService.orValue(0)) == string ? variables.blueGreen[side].activeService : ''].map(service,
+         variables.hasBlueGreen[side] && variables.isRollout[side] && service == (type(variables.blueGreen[side].?previewService.orValue(0)) == string ? variables.blueGreen[side].previewService : ''),
+         ['ro-bluegreen-services-differ', 'spec.strategy.blueGreen.activeService', '"%s" equals previewService; name a Service of its own'.format([service])] +
+         [variables.blueGreen[side].?activeService.orValue(null)]))
     - name: roBluegreenRevisionLimit
       expression: |-
         variables.sides.map(side,
-         type(variables.blueGreen[side].?scaleDownDelayRevisionLimit.orValue(null)) == int && variables.isRollout[side] &&
-         variables.blueGreen[side].scaleDownDelayRevisionLimit > (type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int ? variables.revisionHistoryLimit[side] : 10) ?
-          [['ro-bluegreen-revision-limit', 'spec.strategy.blueGreen.scaleDownDelayRevisionLimit',
-           '%s exceeds revisionHistoryLimit, %s; lower it'.format([variables.blueGreen[side].scaleDownDelayRevisionLimit, type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int ? variables.revisionHistoryLimit[side] : 10])] +
-           [variables.blueGreen[side].scaleDownDelayRevisionLimit]] : [])
+         [type(variables.spec[side].?revisionHistoryLimit.orValue(null)) == int ? variables.revisionHistoryLimit[side] : 10].map(limit,
+         type(variables.blueGreen[side].?scaleDownDelayRevisionLimit.orValue(null)) == int && variables.isRollout[side] && variables.blueGreen[side].scaleDownDelayRevisionLimit > limit,
+         ['ro-bluegreen-revision-limit', 'spec.strategy.blueGreen.scaleDownDelayRevisionLimit',
+          '%s exceeds revisionHistoryLimit, %s; lower it'.format([variables.blueGreen[side].scaleDownDelayRevisionLimit, limit])] + [variables.blueGreen[side].scaleDownDelayRevisionLimit]))
     - name: roAntiAffinity
       expression: |-
         variables.sides.map(side,
@@ -446,17 +444,15 @@ spec:
            [type(item[0].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == map].map(execution,
            (execution == (type(item[0].?requiredDuringSchedulingIgnoredDuringExecution.orValue(0)) == map) ?
            [['ro-anti-affinity', string(item[1]), 'needs exactly one of preferredDuringSchedulingIgnoredDuringExecution and requiredDuringSchedulingIgnoredDuringExecution']] : []) +
-           (execution &&
-           [type(item[0].preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)) == int ? item[0].preferredDuringSchedulingIgnoredDuringExecution.weight : 0].all(weight, weight < 1 || weight > 100) ?
-           [[item[0].preferredDuringSchedulingIgnoredDuringExecution].map(execution2,
-           ['ro-anti-affinity', '%s.preferredDuringSchedulingIgnoredDuringExecution.weight'.format([item[1]]), 'is %s; use 1 to 100'.format([type(execution2.?weight.orValue(null)) == int ? execution2.weight : 0])] +
-           [execution2.?weight.orValue(null)])[0]] : []))[0]).filter(f, f != []) : [])
+           [type(item[0].?preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)) == int && type(item[0].preferredDuringSchedulingIgnoredDuringExecution) == map ?
+           item[0].preferredDuringSchedulingIgnoredDuringExecution.weight : 0].map(weight, execution && (weight < 1 || weight > 100),
+           ['ro-anti-affinity', '%s.preferredDuringSchedulingIgnoredDuringExecution.weight'.format([item[1]]), 'is %s; use 1 to 100'.format([weight])] +
+           [item[0].preferredDuringSchedulingIgnoredDuringExecution.?weight.orValue(null)]))[0]).filter(f, f != []) : [])
     - name: roSurgeBothZero
       expression: |-
         variables.sides.map(side,
-         variables.canary[side].?maxSurge.orValue(null) != null &&
-         variables.canary[side].?maxUnavailable.orValue(null) != null && variables.isRollout[side] && !'%s'.format([variables.canary[side].maxSurge]).matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$') &&
-         !'%s'.format([variables.canary[side].maxUnavailable]).matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$') ?
+         variables.canary[side].?maxSurge.orValue(null) != null && variables.canary[side].?maxUnavailable.orValue(null) != null && variables.isRollout[side] &&
+         !'%s'.format([variables.canary[side].maxSurge]).matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$') && !'%s'.format([variables.canary[side].maxUnavailable]).matches('^([-+]?0*[1-9]\\d*|0*[1-9]\\d*%)$') ?
           [['ro-surge-both-zero', 'spec.strategy.canary.maxSurge',
            '"%s" and maxUnavailable "%s" both count as zero; raise one to a whole number or percentage'.format(['%s'.format([variables.canary[side].maxSurge]), '%s'.format([variables.canary[side].maxUnavailable])])] +
            [variables.canary[side].maxSurge]] : [])
@@ -480,12 +476,11 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.isRollout[side] && variables.hasPingPong[side] ?
-          ([variables.canary[side].pingPong].all(pingPong,
-           [type(pingPong.?pingService.orValue(0)) == string ? pingPong.pingService : ''].all(service,
-           service == '' || [type(pingPong.?pongService.orValue(0)) == string ? pingPong.pongService : ''].all(service2, service2 == '' || service == service2))) ?
-           [['ro-ping-pong', 'spec.strategy.canary.pingPong',
-           string([variables.canary[side].pingPong].map(pingPong,
-           'has the pingService "%s" and the pongService "%s"; name two different Services'.format([type(pingPong.?pingService.orValue(0)) == string ? pingPong.pingService : '', type(pingPong.?pongService.orValue(0)) == string ? pingPong.pongService : '']))[0])]] : []) +
+          [variables.canary[side].pingPong].map(pingPong,
+          [type(pingPong.?pingService.orValue(0)) == string ? pingPong.pingService : ''].map(service,
+          [type(pingPong.?pongService.orValue(0)) == string ? pingPong.pongService : ''].map(service2,
+          service == '' || service2 == '' || service == service2,
+          ['ro-ping-pong', 'spec.strategy.canary.pingPong', 'has the pingService "%s" and the pongService "%s"; name two different Services'.format([service, service2])]))[0])[0] +
           (variables.hasTrafficRouting[side] && !variables.hasAlb[side] && !variables.hasIstio[side] && variables.holds[side] ?
            [['ro-ping-pong', 'spec.strategy.canary.trafficRouting', 'needs alb, istio or a plugin for pingPong']] : []) +
           (variables.hasAlb[side] && variables.rootService2[side] == '' ?
@@ -556,10 +551,10 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.isRollout[side] ?
+          [variables.hasMaxTrafficWeight[side] ? variables.trafficRouting[side].maxTrafficWeight : 100].map(weight,
           variables.steps2[side].map(step,
-           type(step) == map && type(step.?setWeight.orValue(null)) == int && (step.setWeight < 0 || step.setWeight > (variables.hasMaxTrafficWeight[side] ? variables.trafficRouting[side].maxTrafficWeight : 100)),
-           ['ro-step-weight-range', 'spec.strategy.canary.steps[%s].setWeight'.format([variables.steps[side].indexOf(step)]),
-           'is %s; use 0 to %s'.format([step.setWeight, variables.hasMaxTrafficWeight[side] ? variables.trafficRouting[side].maxTrafficWeight : 100])] + [step.setWeight]) : [])
+           type(step) == map && type(step.?setWeight.orValue(null)) == int && (step.setWeight < 0 || step.setWeight > weight),
+           ['ro-step-weight-range', 'spec.strategy.canary.steps[%s].setWeight'.format([variables.steps[side].indexOf(step)]), 'is %s; use 0 to %s'.format([step.setWeight, weight])] + [step.setWeight]))[0] : [])
     - name: roPauseDuration
       expression: |-
         variables.sides.map(side,
@@ -649,16 +644,17 @@ spec:
          variables.isRollout[side] ?
           variables.steps2[side].map(step, type(step) == map,
            dyn(type(step.?setHeaderRoute.?match.orValue(0)) == list && type(step.setHeaderRoute) == map ?
-           step.setHeaderRoute.match.map(item, type(item) == map,
+           [step.setHeaderRoute].map(route,
+           route.match.map(item, type(item) == map,
            [type(item.?headerValue.orValue(0)) == map ? item.headerValue : {}].map(value,
            [(type(value.?prefix.orValue(0)) == string ? value.prefix : '') == ''].map(holds2,
            [(type(value.?regex.orValue(0)) == string ? value.regex : '') == ''].map(holds3,
            (((type(value.?exact.orValue(0)) == string ? value.exact : '') != '' ? 1 : 0) + (!holds2 ? 1 : 0) + (!holds3 ? 1 : 0) != 1 ?
-           [['ro-route-match-one', 'spec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue'.format([variables.steps[side].indexOf(step), step.setHeaderRoute.match.indexOf(item)]),
+           [['ro-route-match-one', 'spec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue'.format([variables.steps[side].indexOf(step), route.match.indexOf(item)]),
            'needs exactly one of exact, prefix and regex']] : []) +
            (type(item.?headerValue.orValue(0)) == map && variables.hasAlb[side] && (!holds2 || !holds3) ?
-           [['ro-route-match-one', 'spec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue'.format([variables.steps[side].indexOf(step), step.setHeaderRoute.match.indexOf(item)]),
-           'has a prefix or regex, which alb does not support; use exact']] : []))[0])[0])[0]).filter(f, f != []) : []) +
+           [['ro-route-match-one', 'spec.strategy.canary.steps[%s].setHeaderRoute.match[%s].headerValue'.format([variables.steps[side].indexOf(step), route.match.indexOf(item)]),
+           'has a prefix or regex, which alb does not support; use exact']] : []))[0])[0])[0]))[0].filter(f, f != []) : []) +
            dyn(type(step.?setMirrorRoute.?match.orValue(0)) == list && type(step.setMirrorRoute) == map ?
            [size(variables.steps2[side]) <= 24 ? string(variables.steps[side].indexOf(step)) : '…'].map(steps,
            [step.setMirrorRoute].map(route,
@@ -750,9 +746,9 @@ spec:
           ([variables.isExperiment[side] ?
            variables.templates2[side].map(template,
            type(template) == map && type(template.?service.orValue(0)) == map,
-           [template.?name.orValue(variables.templates[side].indexOf(template))].map(name,
-           [dyn([template, dyn('spec.templates[%s]'.format([name]))]),
-           dyn([template.?template.?spec.orValue(null) != null && type(template.template) == map ? template.template.spec : null, dyn('spec.templates[%s].template.spec'.format([name]))])])[0]) : []] +
+           [template.?name.orValue(variables.templates[side].indexOf(template))].map(name2,
+           [dyn([template, dyn('spec.templates[%s]'.format([name2]))]),
+           dyn([template.?template.?spec.orValue(null) != null && type(template.template) == map ? template.template.spec : null, dyn('spec.templates[%s].template.spec'.format([name2]))])])[0]) : []] +
            (!variables.isExperiment[side] ?
            variables.steps2[side].map(step, type(step) == map,
            [size(variables.steps2[side]) <= 24 ? string(variables.steps[side].indexOf(step)) : '…'].map(steps,
@@ -765,16 +761,13 @@ spec:
            type(item[1][0]) == map && type(item[1][0].?containers.orValue(0)) == list &&
            !item[1][0].containers.all(container, type(container) != map || type(container.?ports.orValue(0)) != list || container.ports.all(port, type(port) != map)) &&
            (type(item[0][0].?replicas.orValue(null)) == int && type(item[0][0]) == map ? item[0][0].replicas : 1) > 0 && !variables.hasWorkloadRef[side],
-           (![type(item[0][0].?service.?name.orValue(0)) == string && type(item[0][0]) == map && type(item[0][0].service) == map ? item[0][0].service.name : ''].map(name,
-           name == '' ?
+           [[type(item[0][0].?service.?name.orValue(0)) == string && type(item[0][0]) == map && type(item[0][0].service) == map ? item[0][0].service.name : ''].map(name2,
+           name2 == '' ?
            (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.isRollout[side] ? '-xxxxxxxx-1-0-' : '-') +
-           (type(item[0][0].?name.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].name : '') : name)[0].matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$') ?
-           [['ex-service', '%s.name'.format([item[0][1]]),
-           '"%s" cannot name its Service; set service.name to up to 63 lower-case letters, digits and hyphens'.format([[type(item[0][0].?service.?name.orValue(0)) == string && type(item[0][0]) == map && type(item[0][0].service) == map ? item[0][0].service.name : ''].map(name,
-           name == '' ?
-           (type(variables.objects[side].metadata.?name.orValue(0)) == string ? variables.objects[side].metadata.name : '') + (variables.isRollout[side] ? '-xxxxxxxx-1-0-' : '-') +
-           (type(item[0][0].?name.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].name : '') : name)[0]])] +
-           [item[0][0].?name.orValue(null) != null && type(item[0][0]) == map ? item[0][0].name : null]] : []) +
+           (type(item[0][0].?name.orValue(0)) == string && type(item[0][0]) == map ? item[0][0].name : '') : name2)[0]].map(name2,
+           !name2.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'),
+           ['ex-service', '%s.name'.format([item[0][1]]), '"%s" cannot name its Service; set service.name to up to 63 lower-case letters, digits and hyphens'.format([name2])] +
+           [item[0][0].?name.orValue(null) != null && type(item[0][0]) == map ? item[0][0].name : null]) +
            (item[1][0].containers.map(container, type(container) == map, (type(container.?ports.orValue(0)) == list ? container.ports : []).map(port, type(port) == map, 1)).map(group2, size(group2)).sum() > 1 &&
            item[1][0].containers.exists(container,
            type(container) == map && type(container.?ports.orValue(0)) == list && container.ports.exists(port, type(port) == map && (type(port.?name.orValue(0)) == string ? port.name : '') == '')) ?
@@ -810,13 +803,13 @@ spec:
            [template.metadata, dyn('spec.strategy.canary.steps[%s].experiment.templates[%s].metadata'.format([steps, template.?name.orValue(experiment.templates.indexOf(template))]))]))[0])[0]) : []) : [])).map(group,
           group.map(item,
            (type(item[0].?labels.orValue(0)) == map ?
-           item[0].labels.map(key,
-           [type(item[0].labels[?key].orValue(dyn(0))) == string ? item[0].labels[key] : ''].all(value,
+           [item[0].labels].map(labels,
+           labels.map(key,
+           [type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''].all(value,
            (!key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') || !value.matches('^([A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?)?$')) &&
            (!(key + value).contains('{{') || variables.isRolloutEtc[side])),
            ['ro-merged-metadata', '%s.labels.%s'.format([item[1], key]),
-           '%s: "%s" is no label; on each side use up to 63 letters, digits and inner -_.'.format([key, type(item[0].labels[?key].orValue(dyn(0))) == string ? item[0].labels[key] : ''])] +
-           [item[0].labels[?key].orValue(dyn(null))]) : []) +
+           '%s: "%s" is no label; on each side use up to 63 letters, digits and inner -_.'.format([key, type(labels[?key].orValue(dyn(0))) == string ? labels[key] : ''])] + [labels[?key].orValue(dyn(null))]))[0] : []) +
            (type(item[0].?annotations.orValue(0)) == map ?
            item[0].annotations.map(key,
            !key.lowerAscii().matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$') && (!key.contains('{{') || variables.isRolloutEtc[side]),
@@ -941,7 +934,7 @@ spec:
          !variables.isRolloutEtc[side] ?
           variables.metrics2[side].map(metric, type(metric) == map,
            (metric.?failureLimit.orValue(null) != null &&
-           (type(metric.failureLimit) == int ? metric.failureLimit : [type(metric.failureLimit) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]) < -1 ?
+           (type(metric.failureLimit) == int ? metric.failureLimit : [type(metric.failureLimit) == string ? metric.failureLimit : ''].map(limit2, limit2.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit2) : 0)[0]) < -1 ?
            [['an-limits-range', 'spec.metrics[%s].failureLimit'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]),
            'is %s; use 0 or more, or -1 for no limit'.format(['%s'.format([metric.failureLimit])])] + [metric.failureLimit]] : []) +
            [metric.?name.orValue(variables.metrics[side].indexOf(metric))].map(name,
@@ -968,19 +961,20 @@ spec:
           variables.metrics2[side].map(metric,
            type(metric) == map && metric.?count.orValue(null) != null &&
            (type(metric.count) == int ? metric.count : [type(metric.count) == string ? metric.count : ''].map(count, count.matches('^[-+]?0*[0-9]{1,18}$') ? int(count) : 0)[0]) > 0,
-           [type(metric.count) == int ? metric.count : [type(metric.count) == string ? metric.count : ''].map(count, count.matches('^[-+]?0*[0-9]{1,18}$') ? int(count) : 0)[0]].map(count,
-           (count <
+           [type(metric.count) == string ? metric.count : ''].map(count,
+           [type(metric.count) == int ? (type(metric.count) == int ? metric.count : 0) : count.matches('^[-+]?0*[0-9]{1,18}$') ? int(count) : 0].map(count3,
+           (count3 <
            [[type(metric.?failureLimit.orValue(null)) == int ? metric.failureLimit :
            [type(metric.?failureLimit.orValue(0)) == string ? metric.failureLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 0 ? limit : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0] +
            [type(metric.?consecutiveSuccessLimit.orValue(null)) == int ? metric.consecutiveSuccessLimit :
            [type(metric.?consecutiveSuccessLimit.orValue(0)) == string ? metric.consecutiveSuccessLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]].map(limit, limit > 4503599627370496 ? 4503599627370496 : limit < -4503599627370496 ? -4503599627370496 : limit)[0] ?
            [['an-count-covers-limits', 'spec.metrics[%s].count'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]),
-           '%s is below failureLimit plus consecutiveSuccessLimit; raise it'.format([count])] + [metric.count]] : []) +
-           (count <
+           '%s is below failureLimit plus consecutiveSuccessLimit; raise it'.format([count3])] + [metric.count]] : []) +
+           (count3 <
            (type(metric.?inconclusiveLimit.orValue(null)) == int ? metric.inconclusiveLimit :
            [type(metric.?inconclusiveLimit.orValue(0)) == string ? metric.inconclusiveLimit : ''].map(limit, limit.matches('^[-+]?0*[0-9]{1,18}$') ? int(limit) : 0)[0]) ?
            [['an-count-covers-limits', 'spec.metrics[%s].count'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric))]),
-           '%s is below inconclusiveLimit, %s; raise it'.format([count, metric.?inconclusiveLimit.orValue(null) != null ? '%s'.format([metric.inconclusiveLimit]) : ''])] + [metric.count]] : []))[0]).filter(f, f != []) : [])
+           '%s is below inconclusiveLimit, %s; raise it'.format([count3, metric.?inconclusiveLimit.orValue(null) != null ? '%s'.format([metric.inconclusiveLimit]) : ''])] + [metric.count]] : []))[0])[0]).filter(f, f != []) : [])
     - name: anCountNeedsInterval
       expression: |-
         variables.sides.map(side,
@@ -1068,10 +1062,10 @@ spec:
            dyn(['prometheus', 'web', 'graphite', 'kayenta', 'skywalking'].map(item, provider[?item].orValue(dyn(null)) != null,
            [type(provider[item]) == map ? provider[item] : {}].map(value,
            [item == 'web' ? 'url' : 'address'].map(value2,
-           [type(value[?value2].orValue(dyn(0))) == string ? value[value2] : ''].all(value3,
-           !value3.matches('(?i)^(https?:\\/\\/(\\S*@)?([^\\s/?#:]+|\\[\\S*\\]|:\\d)(:?\\d*)([/?].*)?(#|$)|(https?:\\/\\/\\S*|[htps:/]*){{)') && (value3 != '' || item != 'prometheus')),
+           [type(value[?value2].orValue(dyn(0))) == string ? value[value2] : ''].map(value3,
+           !value3.matches('(?i)^(https?:\\/\\/(\\S*@)?([^\\s/?#:]+|\\[\\S*\\]|:\\d)(:?\\d*)([/?].*)?(#|$)|(https?:\\/\\/\\S*|[htps:/]*){{)') && (value3 != '' || item != 'prometheus'),
            ['an-provider-address', 'spec.metrics[%s].provider.%s.%s'.format([metric.?name.orValue(variables.metrics[side].indexOf(metric)), item, value2]),
-           '"%s" is no URL; write it as http://host:port'.format([type(value[?value2].orValue(dyn(0))) == string ? value[value2] : ''])] + [value[?value2].orValue(dyn(null))]) +
+           '"%s" is no URL; write it as http://host:port'.format([value3])] + [value[?value2].orValue(dyn(null))]))[0] +
            (type(value.?authentication.?oauth2.?tokenUrl.orValue(0)) == string && type(value.authentication) == map && type(value.authentication.oauth2) == map &&
            !value.authentication.oauth2.tokenUrl.matches('(?i)^(https?:\\/\\/(\\S*@)?([^\\s/?#:]+|\\[\\S*\\]|:\\d)(:?\\d*)([/?].*)?(#|$)|(https?:\\/\\/\\S*|[htps:/]*){{)') &&
            value.authentication.oauth2.tokenUrl != '' ?
@@ -1303,9 +1297,9 @@ spec:
          variables.containers[side].map(group,
           group.map(container, type(container[0].?ports.orValue(0)) == list,
            container[0].ports.map(port, type(port) == map,
-           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
-           [['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]),
-           '%s is not from 1 to 65535'.format([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0])] + [port.?containerPort.orValue(null)]] : []) +
+           [type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2, port2 < 1 || port2 > 65535,
+           ['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 1 to 65535'.format([port2])] +
+           [port.?containerPort.orValue(null)]) +
            (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
            [['pod-port-number', '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 0 to 65535'.format([port.hostPort])] + [port.hostPort]] : []) +
            (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) && (!port.protocol.contains('{{') || variables.isRolloutEtc[side]) ?
@@ -1342,12 +1336,11 @@ spec:
            type(container) == map && type(container.?ports.orValue(0)) == list,
            container.ports.map(port,
            type(port) == map && type(port.?hostPort.orValue(null)) == int && port.hostPort != 0,
-           (holds &&
-           ['%s'.format([port.hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')].all(text, text != '' && parts.indexOf(text) < parts.lastIndexOf(text)) ?
-           [['pod-host-port', '%s.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
-           '%s is taken more than once'.format([('%s'.format([port.hostPort]) + '/' + [type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0] + ' ' +
-           (type(port.?hostIP.orValue(0)) == string ? port.hostIP : '')).trim()])] + [port.hostPort]] : []) +
+           [[type(port.?protocol.orValue(0)) == string ? port.protocol : ''].map(protocol, protocol == '' ? 'TCP' : protocol)[0]].map(value,
+           [type(port.?hostIP.orValue(0)) == string ? port.hostIP : ''].map(hostIP,
+           holds && ['%s'.format([port.hostPort]) + '/' + value + ' ' + hostIP].all(text, text != '' && parts.indexOf(text) < parts.lastIndexOf(text)),
+           ['pod-host-port', '%s.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
+           '%s is taken more than once'.format([('%s'.format([port.hostPort]) + '/' + value + ' ' + hostIP).trim()])] + [port.hostPort]))[0] +
            (type(pod[0].spec.?hostNetwork.orValue(0)) == bool && port.hostPort != (type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0) && pod[0].spec.hostNetwork ?
            [['pod-host-port', '%s.spec.containers[%s].ports[%s].hostPort'.format([pod[1], container.?name.orValue(pod[0].spec.containers.indexOf(container)), port.?name.orValue(container.ports.indexOf(port))]),
            '%s must equal containerPort under hostNetwork'.format([port.hostPort])] + [port.hostPort]] : [])).filter(f, f != [])))[0])[0].filter(f, f != [])).filter(f, f != []))
@@ -1520,11 +1513,10 @@ spec:
            (!operator.contains('{{') || variables.isRolloutEtc[side]) ?
            [['pod-toleration', '%s.spec.tolerations[%s].operator'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]), 'is "%s"; use Exists, or with a key also Equal'.format([operator])] +
            [toleration.?operator.orValue(null)]] : []))[0] +
-           ([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].all(effect,
-           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int) && (!effect.contains('{{') || variables.isRolloutEtc[side])) ?
-           [['pod-toleration', '%s.spec.tolerations[%s].effect'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]),
-           'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''])] +
-           [toleration.?effect.orValue(null)]] : [])).filter(f, f != [])).filter(f, f != []))
+           [type(toleration.?effect.orValue(0)) == string ? toleration.effect : ''].map(effect,
+           effect != 'NoExecute' && (!(effect in ['', 'NoSchedule', 'PreferNoSchedule']) || type(toleration.?tolerationSeconds.orValue(null)) == int) && (!effect.contains('{{') || variables.isRolloutEtc[side]),
+           ['pod-toleration', '%s.spec.tolerations[%s].effect'.format([pod[1], pod[0].spec.tolerations.indexOf(toleration)]),
+           'is "%s"; use NoExecute, or without tolerationSeconds also NoSchedule or PreferNoSchedule'.format([effect])] + [toleration.?effect.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: podAffinity
       expression: |-
         variables.sides.map(side,
@@ -1539,9 +1531,9 @@ spec:
            'is missing; name a node label such as kubernetes.io/hostname'] + [item2.?topologyKey.orValue(null)]) : []) +
            dyn(type(affinity[item].?preferredDuringSchedulingIgnoredDuringExecution.orValue(0)) == list ?
            affinity[item].preferredDuringSchedulingIgnoredDuringExecution.map(item2, type(item2) == map,
-           ([type(item2.?weight.orValue(null)) == int ? item2.weight : 0].all(weight, weight < 1 || weight > 100) ?
-           [['pod-affinity', '%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[1], item, affinity[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
-           '%s is not from 1 to 100'.format([type(item2.?weight.orValue(null)) == int ? item2.weight : 0])] + [item2.?weight.orValue(null)]] : []) +
+           [type(item2.?weight.orValue(null)) == int ? item2.weight : 0].map(weight, weight < 1 || weight > 100,
+           ['pod-affinity', '%s.spec.affinity.%s.preferredDuringSchedulingIgnoredDuringExecution[%s].weight'.format([pod[1], item, affinity[item].preferredDuringSchedulingIgnoredDuringExecution.indexOf(item2)]),
+           '%s is not from 1 to 100'.format([weight])] + [item2.?weight.orValue(null)]) +
            [type(item2.?podAffinityTerm.orValue(0)) == map ? item2.podAffinityTerm : {}].map(term,
            item != 'nodeAffinity' && (type(term.?topologyKey.orValue(0)) == string ? term.topologyKey : '') == '',
            ['pod-affinity',
@@ -1558,14 +1550,13 @@ spec:
            ((type(constraint.?topologyKey.orValue(0)) == string ? constraint.topologyKey : '') == '' ?
            [['pod-topology-spread', '%s.spec.topologySpreadConstraints[%s].topologyKey'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]), 'is missing'] +
            [constraint.?topologyKey.orValue(null)]] : []) +
-           ((type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0) < 1 ?
-           [['pod-topology-spread', '%s.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]),
-           'is %s; use 1 or more'.format([type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0])] + [constraint.?maxSkew.orValue(null)]] : []) +
-           ([type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].all(unsatisfiable,
-           !(unsatisfiable in ['DoNotSchedule', 'ScheduleAnyway']) && (!unsatisfiable.contains('{{') || variables.isRolloutEtc[side])) ?
-           [['pod-topology-spread', '%s.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]),
-           '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''])] +
-           [constraint.?whenUnsatisfiable.orValue(null)]] : [])).filter(f, f != [])).filter(f, f != []))
+           [type(constraint.?maxSkew.orValue(null)) == int ? constraint.maxSkew : 0].map(maxSkew, maxSkew < 1,
+           ['pod-topology-spread', '%s.spec.topologySpreadConstraints[%s].maxSkew'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]), 'is %s; use 1 or more'.format([maxSkew])] +
+           [constraint.?maxSkew.orValue(null)]) +
+           [type(constraint.?whenUnsatisfiable.orValue(0)) == string ? constraint.whenUnsatisfiable : ''].map(unsatisfiable,
+           !(unsatisfiable in ['DoNotSchedule', 'ScheduleAnyway']) && (!unsatisfiable.contains('{{') || variables.isRolloutEtc[side]),
+           ['pod-topology-spread', '%s.spec.topologySpreadConstraints[%s].whenUnsatisfiable'.format([pod[1], pod[0].spec.topologySpreadConstraints.indexOf(constraint)]),
+           '"%s" is neither DoNotSchedule nor ScheduleAnyway'.format([unsatisfiable])] + [constraint.?whenUnsatisfiable.orValue(null)])).filter(f, f != [])).filter(f, f != []))
     - name: podDnsConfig
       expression: |-
         variables.sides.map(side,
@@ -1814,7 +1805,7 @@ metadata:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "8f9c9793d3c2"
+    vapsmith/pack-version: eab770c50598
 spec:
   policyName: vapsmith-argo-rollouts
   validationActions:
@@ -1837,7 +1828,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-rollouts
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "8f9c9793d3c2"
+    vapsmith/pack-version: eab770c50598
 spec:
   policyName: vapsmith-argo-rollouts
   validationActions:

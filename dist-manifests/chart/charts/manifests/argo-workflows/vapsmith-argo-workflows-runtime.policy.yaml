@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: b7c348785df3
+    vapsmith/policy-version: "2eda4c740da9"
   annotations:
     vapsmith/rules: var-input-parameter, var-input-artifact, var-pod-name, var-item, var-workflow-parameter, var-workflow-metadata, var-workflow-known, var-workflow-conditional, var-global-output, var-step-defined, var-task-defined, var-task-status, var-call-field, pod-container-image, pod-request-within-limit, pod-resource-name, pod-extended-resource, pod-pull-policy, pod-privilege-conflict, pod-env-name, pod-env-source, pod-env-field-path, pod-port-number, pod-port-name, pod-mount-sub-path, pod-mount-propagation, pod-probe-handler, pod-probe-values, pod-init-probe, pod-volume-source, pod-volume-mode, volume-mount-path, pod-volume-name, mirrored-mount, sidecar-name, label-syntax, when-syntax, resource-condition, memoize-key, depends-syntax, duration-syntax, expression-hyphen-fails
 spec:
@@ -940,9 +940,9 @@ spec:
          variables.containers[side].map(group,
           group.map(container, type(container[0].?ports.orValue(0)) == list,
            container[0].ports.map(port, type(port) == map,
-           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
-           [['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]),
-           '%s is not from 1 to 65535'.format([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0])] + [port.?containerPort.orValue(null)]] : []) +
+           [type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2, port2 < 1 || port2 > 65535,
+           ['pod-port-number', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 1 to 65535'.format([port2])] +
+           [port.?containerPort.orValue(null)]) +
            (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
            [['pod-port-number', '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 0 to 65535'.format([port.hostPort])] + [port.hostPort]] : []) +
            (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) && !port.protocol.contains('{{') ?
@@ -1188,9 +1188,10 @@ spec:
           (type(variables.workflowSpec3[side].?templateDefaults.?memoize.orValue(0)) != map || type(variables.workflowSpec3[side].templateDefaults) != map) && template.name != '' &&
           variables.values[side].contains('<' + template.name + '>'),
           [template.memoize].map(memoize,
-          ((type(memoize.?key.orValue(0)) == string ? memoize.key : '').matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])') ?
-           [['memoize-key', '%s.templates[%s].memoize.key'.format([variables.value[side], template.name]),
-           '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([type(memoize.?key.orValue(0)) == string ? memoize.key : ''])] + [memoize.?key.orValue(null)]] : []) +
+          [type(memoize.?key.orValue(0)) == string ? memoize.key : ''].map(key,
+          key.matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])'),
+          ['memoize-key', '%s.templates[%s].memoize.key'.format([variables.value[side], template.name]), '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([key])] +
+          [memoize.?key.orValue(null)]) +
           [type(memoize.?cache.?configMap.orValue(0)) == map && type(memoize.cache) == map ? memoize.cache.configMap : {}].map(configMap,
           (type(configMap.?name.orValue(0)) == string ? configMap.name : '') == '',
           ['memoize-key', '%s.templates[%s].memoize.cache.configMap.name'.format([variables.value[side], template.name]), 'is required'] + [configMap.?name.orValue(null)]))[0]).filter(f, f != []))
@@ -1437,7 +1438,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "4001e9f36b38"
+    vapsmith/pack-version: "0cf8bf6a01e4"
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:
@@ -1460,7 +1461,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "4001e9f36b38"
+    vapsmith/pack-version: "0cf8bf6a01e4"
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: argo-workflows
-    vapsmith/policy-version: "41e768b6ae20"
+    vapsmith/policy-version: "9d24c9f17628"
   annotations:
     vapsmith/rules: inline-depth, inline-if-run, hook-template-defined, hook-inputs-supplied, task-hook-expression, parameter-value-text, sidecar-image, volume-defined, pod-addition-clash, spec-metric, library-spec, pod-if-run, fails-if-reached, spec-variable, variable-root-typo, expression-root-typo, expression-parameter-defined, expression-hyphen
 spec:
@@ -691,8 +691,9 @@ spec:
            size(type(arguments.?parameters.orValue(0)) == list ? arguments.parameters : []) != 0 || size(type(arguments.?artifacts.orValue(0)) == list ? arguments.artifacts : []) != 0)) &&
            !(template in dyn(variables.options[?'defaultTemplates'].orValue([])))))),
            [type(hooks[?key].orValue(dyn(0))) == map ? hooks[key] : {}].map(value,
+           [type(value.?template.orValue(0)) == string ? value.template : ''].map(template,
            [type(value.?arguments.orValue(0)) == map ? value.arguments : {}].map(arguments,
-           [dyn(templates)[?variables.names[side].indexOf(type(value.?template.orValue(0)) == string ? value.template : '')].orValue(dyn(null))].map(template,
+           [dyn(templates)[?variables.names[side].indexOf(template)].orValue(dyn(null))].map(template2,
            [type(arguments.?parameters.orValue(0)) == list ? arguments.parameters : []].map(parameters,
            [parameters.map(parameter,
            type(parameter) == map &&
@@ -703,7 +704,7 @@ spec:
            (parameter.?value.orValue(null) != null || type(parameter.?valueFrom.?configMapKeyRef.orValue(0)) == map && type(parameter.valueFrom) == map || type(parameter.?valueFrom.orValue(0)) != map) &&
            (type(parameter.?name.orValue(0)) == string ? parameter.name : '').contains('{{'))].map(holds,
            [parameters.map(parameter, type(parameter) == map, type(parameter.?name.orValue(0)) == string ? parameter.name : '')].map(names2,
-           (type(template.inputs.?parameters.orValue(0)) == list ? template.inputs.parameters : []).filter(parameter,
+           (type(template2.inputs.?parameters.orValue(0)) == list ? template2.inputs.parameters : []).filter(parameter,
            type(parameter) == map &&
            [type(parameter.?name.orValue(0)) == string ? parameter.name : ''].all(name,
            !(name in dyn(names)) && !holds &&
@@ -712,15 +713,15 @@ spec:
            [type(arguments.?artifacts.orValue(0)) == list ? arguments.artifacts : []].map(artifacts,
            [artifacts.map(artifact, type(artifact) == map, type(artifact.?name.orValue(0)) == string ? artifact.name : '')].map(names,
            [artifacts.exists(artifact, type(artifact) == map && (type(artifact.?name.orValue(0)) == string ? artifact.name : '').contains('{{'))].map(holds,
-           (type(template.inputs.?artifacts.orValue(0)) == list ? template.inputs.artifacts : []).filter(artifact,
+           (type(template2.inputs.?artifacts.orValue(0)) == list ? template2.inputs.artifacts : []).filter(artifact,
            type(artifact) == map &&
            [type(artifact.?name.orValue(0)) == string ? artifact.name : ''].all(name,
            !(name in dyn(names)) && !holds && true != artifact.?optional.orValue(null) && (type(artifact.?http.?url.orValue(0)) == string && type(artifact.http) == map ? artifact.http.url : '') == '' &&
            type(artifact.?s3.orValue(0)) != map && type(artifact.?git.orValue(0)) != map && type(artifact.?artifactory.orValue(0)) != map && type(artifact.?hdfs.orValue(0)) != map &&
            type(artifact.?raw.orValue(0)) != map && type(artifact.?oss.orValue(0)) != map && type(artifact.?gcs.orValue(0)) != map && type(artifact.?azure.orValue(0)) != map &&
-           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{'))))[0])[0])[0])[0])[0])[0].map(parameter,
+           type(artifact.?plugin.orValue(0)) != map && !name.contains('{{'))))[0])[0])[0])[0])[0].map(parameter,
            ['hook-inputs-supplied', '%s.hooks.%s.arguments'.format([item[1], key]),
-           'the template "%s" needs the input "%s"; pass it here'.format([type(hooks[?key].?template.orValue(0)) == string && type(hooks[key]) == map ? hooks[key].template : '', type(parameter.?name.orValue(0)) == string ? parameter.name : ''])])))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0].filter(f, f != []))
+           'the template "%s" needs the input "%s"; pass it here'.format([template, type(parameter.?name.orValue(0)) == string ? parameter.name : ''])]))[0])[0]))[0].filter(f, f != [])).filter(f, f != [])).filter(f, f != [])))[0].filter(f, f != []))
     - name: taskHookExpression
       expression: |-
         variables.sides.map(side,
@@ -833,9 +834,9 @@ spec:
          type(variables.workflowSpec2[side]) == map && type(variables.workflowSpec3[side].?metrics.?prometheus.orValue(0)) == list && type(variables.workflowSpec3[side].metrics) == map ?
           [variables.workflowSpec3[side].metrics].map(metrics,
           metrics.prometheus.map(prometheu, type(prometheu) == map,
-           (!(type(prometheu.?name.orValue(0)) == string ? prometheu.name : '').matches('^[a-zA-Z_]\\w*$|[{][{]') ?
-           [['spec-metric', '%s.metrics.prometheus[%s].name'.format([variables.value[side], prometheu.?name.orValue(metrics.prometheus.indexOf(prometheu))]),
-           '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([type(prometheu.?name.orValue(0)) == string ? prometheu.name : ''])] + [prometheu.?name.orValue(null)]] : []) +
+           [type(prometheu.?name.orValue(0)) == string ? prometheu.name : ''].map(name, !name.matches('^[a-zA-Z_]\\w*$|[{][{]'),
+           ['spec-metric', '%s.metrics.prometheus[%s].name'.format([variables.value[side], prometheu.?name.orValue(metrics.prometheus.indexOf(prometheu))]),
+           '"%s" is no name for Prometheus; use letters, digits and "_", and no digit first'.format([name])] + [prometheu.?name.orValue(null)]) +
            (type(prometheu.?labels.orValue(0)) == list ?
            prometheu.labels.map(label,
            type(label) == map && !(type(label.?key.orValue(0)) == string ? label.key : '').matches('^[a-zA-Z_]\\w*$|[{][{]'),
@@ -909,9 +910,9 @@ spec:
            'an argument takes only configMapKeyRef, event or supplied here; to pass on an output, put its tag in value']] : [])).filter(f, f != [])) +
           dyn(variables.volumeClaimTemplates2[side].map(template, type(template) == map,
            [type(template.?metadata.orValue(0)) == map ? template.metadata : {}].map(metadata,
-           !(type(metadata.?name.orValue(0)) == string ? metadata.name : '').matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]'),
+           [type(metadata.?name.orValue(0)) == string ? metadata.name : ''].map(name, !name.matches('^[-a-z0-9.]*[a-z0-9]$|[{][{]'),
            ['library-spec', '%s.volumeClaimTemplates[%s].metadata.name'.format([variables.value[side], variables.volumeClaimTemplates[side].indexOf(template)]),
-           '"%s" is no name for a claim; use lower-case letters, digits and "-"'.format([type(metadata.?name.orValue(0)) == string ? metadata.name : ''])] + [metadata.?name.orValue(null)]) +
+           '"%s" is no name for a claim; use lower-case letters, digits and "-"'.format([name])] + [metadata.?name.orValue(null)]))[0] +
            (size(type(template.?spec.?accessModes.orValue(0)) == list && type(template.spec) == map ? template.spec.accessModes : []) == 0 ||
            template.?spec.?resources.?requests.?storage.orValue(null) == null || type(template.spec) != map || type(template.spec.resources) != map || type(template.spec.resources.requests) != map ?
            [['library-spec', '%s.volumeClaimTemplates[%s].spec'.format([variables.value[side], variables.volumeClaimTemplates[side].indexOf(template)]), 'needs accessModes and resources.requests.storage']] : [])).filter(f, f != [])) : [])
@@ -987,22 +988,22 @@ spec:
            container[0].securityContext.privileged && !container[0].securityContext.allowPrivilegeEscalation ?
            [['pod-if-run', '%s.securityContext.privileged'.format([container[1]]), 'cannot be true while allowPrivilegeEscalation is false'] + [container[0].securityContext.privileged]] : []) +
            dyn(type(container[0].?env.orValue(0)) == list ?
+           [container[0].env].map(env,
            container[0].env.map(item, type(item) == map,
-           ([type(item.?name.orValue(0)) == string ? item.name : ''].all(name, !name.matches('^[^=]+$') && !name.contains('{{')) ?
-           [['pod-if-run', '%s.env[%s].name'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]),
-           '"%s" is empty or has "="; give name and value apart'.format([type(item.?name.orValue(0)) == string ? item.name : ''])] + [item.?name.orValue(null)]] : []) +
+           [type(item.?name.orValue(0)) == string ? item.name : ''].map(name, !name.matches('^[^=]+$') && !name.contains('{{'),
+           ['pod-if-run', '%s.env[%s].name'.format([container[1], item.?name.orValue(env.indexOf(item))]), '"%s" is empty or has "="; give name and value apart'.format([name])] + [item.?name.orValue(null)]) +
            (type(item.?valueFrom.orValue(0)) == map ?
            [item.valueFrom].map(valueFrom,
            (type(item.?value.orValue(0)) == string && item.value != '' && !item.value.contains('{{') ?
-           [['pod-if-run', '%s.env[%s].value'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]), 'cannot stand beside valueFrom; keep one'] + [item.value]] : []) +
+           [['pod-if-run', '%s.env[%s].value'.format([container[1], item.?name.orValue(env.indexOf(item))]), 'cannot stand beside valueFrom; keep one'] + [item.value]] : []) +
            (valueFrom.all(key, valueFrom[?key].orValue(dyn(null)) == null) ||
            size(valueFrom.map(key, valueFrom[?key].orValue(dyn(null)) != null && key in ['fieldRef', 'resourceFieldRef', 'configMapKeyRef', 'secretKeyRef'], 1)) > 1 ?
-           [['pod-if-run', '%s.env[%s].valueFrom'.format([container[1], item.?name.orValue(container[0].env.indexOf(item))]), 'needs exactly one source']] : []) +
-           [item.?name.orValue(container[0].env.indexOf(item))].map(name,
+           [['pod-if-run', '%s.env[%s].valueFrom'.format([container[1], item.?name.orValue(env.indexOf(item))]), 'needs exactly one source']] : []) +
+           [item.?name.orValue(env.indexOf(item))].map(name,
            (type(valueFrom.?configMapKeyRef.orValue(0)) == map ? [[valueFrom.configMapKeyRef, dyn('%s.env[%s].valueFrom.configMapKeyRef'.format([container[1], name]))]] : []) +
            (type(valueFrom.?secretKeyRef.orValue(0)) == map ? [[valueFrom.secretKeyRef, dyn('%s.env[%s].valueFrom.secretKeyRef'.format([container[1], name]))]] : []))[0].map(item2,
            (type(item2[0].?name.orValue(0)) == string ? item2[0].name : '') == '' || (type(item2[0].?key.orValue(0)) == string ? item2[0].key : '') == '',
-           ['pod-if-run', string(item2[1]), 'needs both name and key']))[0] : [])).filter(f, f != []) : []) +
+           ['pod-if-run', string(item2[1]), 'needs both name and key']))[0] : [])))[0].filter(f, f != []) : []) +
            dyn(type(container[0].?envFrom.orValue(0)) == list ?
            container[0].envFrom.map(item, type(item) == map,
            (type(item.?secretRef.orValue(0)) == map && type(item.?configMapRef.orValue(0)) == map ?
@@ -1029,9 +1030,9 @@ spec:
           group.map(container, type(container[0].?ports.orValue(0)) == list,
            [container[0].ports.map(port, type(port) == map, type(port.?name.orValue(0)) == string ? port.name : '')].map(names,
            container[0].ports.map(port, type(port) == map,
-           ([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].all(port2, port2 < 1 || port2 > 65535) ?
-           [['pod-if-run', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]),
-           '%s is not from 1 to 65535'.format([type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0])] + [port.?containerPort.orValue(null)]] : []) +
+           [type(port.?containerPort.orValue(null)) == int ? port.containerPort : 0].map(port2, port2 < 1 || port2 > 65535,
+           ['pod-if-run', '%s.ports[%s].containerPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 1 to 65535'.format([port2])] +
+           [port.?containerPort.orValue(null)]) +
            (type(port.?hostPort.orValue(null)) == int && (port.hostPort < 0 || port.hostPort > 65535) ?
            [['pod-if-run', '%s.ports[%s].hostPort'.format([container[1], port.?name.orValue(container[0].ports.indexOf(port))]), '%s is not from 0 to 65535'.format([port.hostPort])] + [port.hostPort]] : []) +
            (type(port.?protocol.orValue(0)) == string && !(port.protocol in ['', 'TCP', 'UDP', 'SCTP']) && !port.protocol.contains('{{') ?
@@ -1257,9 +1258,9 @@ spec:
            '"%s" is no boolean expression; join tasks with && or ||, and close every bracket'.format([task.depends])] + [task.depends]) : []) +
            (type(template[0].?memoize.orValue(0)) == map && type(variables.templateDefaults[side].?memoize.orValue(0)) != map && (name == '' || !holds) ?
            [template[0].memoize].map(memoize,
-           ((type(memoize.?key.orValue(0)) == string ? memoize.key : '').matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])') ?
-           [['fails-if-reached', '%s.memoize.key'.format([template[1]]), '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([type(memoize.?key.orValue(0)) == string ? memoize.key : ''])] +
-           [memoize.?key.orValue(null)]] : []) +
+           [type(memoize.?key.orValue(0)) == string ? memoize.key : ''].map(key,
+           key.matches('^(-|$|({{[^{}]*}}|[^{])*[^-a-zA-Z0-9{])'),
+           ['fails-if-reached', '%s.memoize.key'.format([template[1]]), '"%s" is no cache key; use letters, digits and "-", and no "-" first'.format([key])] + [memoize.?key.orValue(null)]) +
            [type(memoize.?cache.?configMap.orValue(0)) == map && type(memoize.cache) == map ? memoize.cache.configMap : {}].map(configMap,
            (type(configMap.?name.orValue(0)) == string ? configMap.name : '') == '',
            ['fails-if-reached', '%s.memoize.cache.configMap.name'.format([template[1]]), 'is required'] + [configMap.?name.orValue(null)]))[0] : []))[0])[0]).filter(f, f != [])) +
@@ -1401,7 +1402,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: "4001e9f36b38"
+    vapsmith/pack-version: "0cf8bf6a01e4"
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:
@@ -1424,7 +1425,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "4001e9f36b38"
+    vapsmith/pack-version: "0cf8bf6a01e4"
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:

@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/options: elasticsearch
-    vapsmith/policy-version: "9ef3ed124d06"
+    vapsmith/policy-version: "9ea3f87d9ad8"
   annotations:
     vapsmith/rules: es-unknown-fields, es-version-known, es-version-end-of-life, es-service-names, es-name-repeated, es-legacy-roles-on-8, es-reserved-settings, es-setting-beside-ref, es-fips-uniform, es-claim-storage-set, es-claim-set-changed, es-claim-shrinks, es-source-named, es-secure-setting-entries, es-agent-policy-id, es-config-volume, es-resources-shadowed, es-zone-affinity-excludes, es-managed-annotation, es-restart-delay-annotation, es-autoscaling-annotation
 spec:
@@ -243,16 +243,17 @@ spec:
            [value[key4]]] : []) +
            dyn(type(value[?key4].orValue(dyn(0))) == map ?
            value[key4].map(key6,
+           [key5 + '.' + key6].map(key7,
            (value[key4][?key6].orValue(dyn(null)) != null &&
-           (key5 + '.' + key6 + '=' + (type(value[key4][key6]) == string ? value[key4][key6] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
+           (key7 + '=' + (type(value[key4][key6]) == string ? value[key4][key6] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)') ?
            [['es-reserved-settings', 'spec.nodeSets[%s].config.%s.%s.%s.%s'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), key, key2, key4, key6]),
-           '%s is managed by ECK; remove it'.format([key5 + '.' + key6])] + [value[key4][key6]]] : []) +
+           '%s is managed by ECK; remove it'.format([key7])] + [value[key4][key6]]] : []) +
            (type(value[key4][?key6].orValue(dyn(0))) == map ?
-           value[key4][key6].map(key7,
-           value[key4][key6][?key7].orValue(dyn(null)) != null &&
-           (key5 + '.' + key6 + '.' + key7 + '=' + (type(value[key4][key6][key7]) == string ? value[key4][key6][key7] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)'),
-           ['es-reserved-settings', 'spec.nodeSets[%s].config.%s.%s.%s.%s.%s'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), key, key2, key4, key6, key7]),
-           '%s is managed by ECK; remove it'.format([key5 + '.' + key6 + '.' + key7])] + [value[key4][key6][key7]]) : [])).filter(f, f != []) : []))[0]))[0].filter(f, f != []) : []))[0]).filter(f, f != []) : [])))[0].filter(f, f != [])).filter(f, f != []) : [])
+           value[key4][key6].map(key8,
+           value[key4][key6][?key8].orValue(dyn(null)) != null &&
+           (key7 + '.' + key8 + '=' + (type(value[key4][key6][key8]) == string ? value[key4][key6][key8] : '')).matches('^(cluster\\.(name|initial_master_nodes)|discovery\\.seed_(hosts|providers)|network\\.(publish_)?host|node\\.name|path\\.(data|logs))=|^xpack\\.security\\.((authc\\.reserved_realm\\.|(http|transport)\\.ssl\\.)?enabled=|http\\.ssl\\.(key=|certificate=|client_authentication=required$)|transport\\.ssl\\.verification_mode=)'),
+           ['es-reserved-settings', 'spec.nodeSets[%s].config.%s.%s.%s.%s.%s'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), key, key2, key4, key6, key8]),
+           '%s is managed by ECK; remove it'.format([key7 + '.' + key8])] + [value[key4][key6][key8]]) : []))[0]).filter(f, f != []) : []))[0]))[0].filter(f, f != []) : []))[0]).filter(f, f != []) : [])))[0].filter(f, f != [])).filter(f, f != []) : [])
     - name: esSettingBesideRef
       expression: |-
         variables.sides.map(side,
@@ -345,7 +346,7 @@ spec:
            nodeSet2.volumeClaimTemplates.map(template,
            type(nodeSet.?volumeClaimTemplates.orValue(0)) == list && type(template) == map,
            [type(template.?spec.?resources.?requests.orValue(0)) == map && type(template.spec) == map && type(template.spec.resources) == map ? template.spec.resources.requests : {}].map(requests,
-           [(requests.?storage.orValue(null) != null ? '%s'.format([requests.storage]) : '').trim()].map(text,
+           [(requests.?storage.orValue(null) != null ? '%s'.format([requests.?storage.orValue(null)]) : '').trim()].map(text,
            [text.matches('[eE][-+]?0*[1-9][0-9]{3}')].map(holds,
            nodeSet.volumeClaimTemplates.map(template2,
            type(template2) == map &&
@@ -358,7 +359,7 @@ spec:
            ['%s'.format([template2.spec.resources.requests.storage])].map(text2,
            ['es-claim-shrinks',
            'spec.nodeSets[%s].volumeClaimTemplates[%s].spec.resources.requests.storage'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), nodeSet.volumeClaimTemplates.indexOf(template2)]),
-           '%s is less than %s; unless that increase failed, rename the node set, and ECK moves the data to new volumes'.format([text2, '%s'.format([requests.storage])])] +
+           '%s is less than %s; unless that increase failed, rename the node set, and ECK moves the data to new volumes'.format([text2, '%s'.format([requests.?storage.orValue(null)])])] +
            [!text2.trim().matches('[eE][-+]?0*[1-9][0-9]{3}') && isQuantity(text2.trim()) ? '%.9f'.format([quantity(text2.trim()).asApproximateFloat()]) : text2.trim()])[0]))[0])[0])[0]).filter(f, f != [])).filter(f, f != [])).filter(f, f != []) : [])
     - name: esSourceNamed
       expression: |-
@@ -401,15 +402,15 @@ spec:
          variables.holders[side].map(holder,
           type(type(holder[0].?resources.orValue(0)) == map ? holder[0].resources : resources) == map &&
           type(holder[0].?podTemplate.?spec.?containers.orValue(0)) == list && type(holder[0].podTemplate) == map && type(holder[0].podTemplate.spec) == map,
-          [type(holder[0].?resources.orValue(0)) == map ? holder[0].resources : resources].map(resources2,
+          [type(holder[0].?resources.orValue(0)) == map].map(resources2,
+          [resources2 ? holder[0].resources : resources].map(resources3,
           holder[0].podTemplate.spec.containers.map(container,
            type(container) == map && (type(container.?name.orValue(0)) == string ? container.name : '') == kind,
            ['requests', 'limits'].map(item,
-           [type(resources2[?item].orValue(dyn(0))) == map ? resources2[item] : {}].map(value,
+           [type(resources3[?item].orValue(dyn(0))) == map ? resources3[item] : {}].map(value,
            ['cpu', 'memory'].map(item2,
            value[?item2].orValue(dyn(null)) != null && container.?resources[?item][?item2].orValue(dyn(null)) != null && type(container.resources) == map && type(container.resources[item]) == map,
-           ['es-resources-shadowed', '%s.%s.%s'.format([type(holder[0].?resources.orValue(0)) == map ? '%s.resources'.format([holder[1]]) : 'spec.resources', item, item2]),
-           'overrides the amount in the main container; keep one'] + [value[item2]]))[0]).filter(f, f != [])))[0].filter(f, f != [])))[0])[0].filter(f, f != []))
+           ['es-resources-shadowed', '%s.%s.%s'.format([resources2 ? '%s.resources'.format([holder[1]]) : 'spec.resources', item, item2]), 'overrides the amount in the main container; keep one'] + [value[item2]]))[0]).filter(f, f != [])))[0])[0].filter(f, f != [])))[0])[0].filter(f, f != []))
     - name: esZoneAffinityExcludes
       expression: |-
         variables.sides.map(side,
@@ -422,16 +423,16 @@ spec:
            type(nodeSet.?podTemplate.?spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue(0)) == list && type(nodeSet.podTemplate) == map &&
            type(nodeSet.podTemplate.spec) == map && type(nodeSet.podTemplate.spec.affinity) == map && type(nodeSet.podTemplate.spec.affinity.nodeAffinity) == map &&
            type(nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution) == map,
-           nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.map(term,
+           [nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution].map(execution,
+           execution.nodeSelectorTerms.map(term,
            type(term) == map && type(term.?matchExpressions.orValue(0)) == list,
            term.matchExpressions.map(expression,
            type(expression) == map && type(expression.?operator.orValue(0)) == string && expression.operator in ['NotIn', 'DoesNotExist'] &&
            (type(expression.?key.orValue(0)) == string ? expression.key : '') in dyn(values),
            ['es-zone-affinity-excludes',
-           'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].operator'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), nodeSet.podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms.indexOf(term),
-           term.matchExpressions.indexOf(expression)]),
+           'spec.nodeSets[%s].podTemplate.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms[%s].matchExpressions[%s].operator'.format([nodeSet.?name.orValue(variables.nodeSets[side].indexOf(nodeSet)), execution.nodeSelectorTerms.indexOf(term), term.matchExpressions.indexOf(expression)]),
            '%s on %s may leave no node for a cluster that is aware of zones; list zoneAwareness.zones instead'.format([expression.operator, type(expression.?key.orValue(0)) == string ? expression.key : ''])] +
-           [expression.operator])).filter(f, f != [])))[0].filter(f, f != []) : [])
+           [expression.operator])))[0].filter(f, f != [])))[0].filter(f, f != []) : [])
     - name: esManagedAnnotation
       expression: |-
         variables.sides.map(side,
@@ -696,7 +697,7 @@ metadata:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: d3082be80cb1
+    vapsmith/pack-version: d2f242a11880
 spec:
   policyName: vapsmith-elasticsearch-warnings
   validationActions:
@@ -719,7 +720,7 @@ metadata:
   labels:
     app.kubernetes.io/name: elasticsearch
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: d3082be80cb1
+    vapsmith/pack-version: d2f242a11880
 spec:
   policyName: vapsmith-elasticsearch-warnings
   validationActions:

@@ -231,7 +231,7 @@ metadata:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: c2c3b985784f
+    vapsmith/pack-version: "7117ccfceae0"
 spec:
   policyName: vapsmith-gitlab-warnings
   validationActions:
@@ -254,7 +254,7 @@ metadata:
   labels:
     app.kubernetes.io/name: gitlab
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: c2c3b985784f
+    vapsmith/pack-version: "7117ccfceae0"
 spec:
   policyName: vapsmith-gitlab-warnings
   validationActions:
