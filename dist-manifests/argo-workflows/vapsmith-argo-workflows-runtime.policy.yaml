@@ -1438,7 +1438,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "0cf8bf6a01e4"
+    vapsmith/pack-version: "760f5cf80d15"
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:
@@ -1461,7 +1461,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "0cf8bf6a01e4"
+    vapsmith/pack-version: "760f5cf80d15"
 spec:
   policyName: vapsmith-argo-workflows-runtime
   validationActions:

@@ -2,7 +2,7 @@
 apiVersion: v2
 name: vapsmith
 description: "ValidatingAdmissionPolicies: gitlab, elasticsearch, argo-rollouts, argo-workflows, pod-security"
-version: "1.0.0+b638a750e020"
+version: "1.0.0+dd17f180d1c4"
 dependencies:
   - name: manifests
     version: "1.0.0"

@@ -40,6 +40,8 @@ interface Source<T> {
   readonly sequence: Sequence<T>;
   /** The list as one CEL value, where it already is one. It may also hold items of the wrong type. */
   readonly whole?: Term;
+  /** Wraps an item of `whole`, if all are strings with one path, which none then has to carry. */
+  readonly wrap?: (item: Term) => T;
   /** The lists that it was put together from. */
   readonly parts?: readonly List<unknown>[];
 }
@@ -150,6 +152,8 @@ export class List<out T> extends Expr {
 
   /** The item at a position from 0; an absent value past either end. */
   at(position: Int | number): T {
+    const { whole, wrap } = this[SEQUENCE];
+    if (whole && wrap) return wrap(terms.item(whole, intTerm(position), terms.EMPTY_TEXT));
     return this.pick((nested, zero) => terms.item(flattened(nested), intTerm(position), zero));
   }
 
@@ -235,10 +239,10 @@ export function locatedList(inner: Inner, shape: Shape): List<unknown> {
   return new List(inner, { sequence, whole: shape.kind === "scalar" ? undefined : list });
 }
 
-/** A list whose items all have one type for sure. */
-export function computedList<T>(list: Term, wrap: (item: Term) => T, path?: Path): List<T> {
-  const sequence: Sequence<T> = (fold, body) => withVariable(list, (item) => fold.loop(list, item, body(wrap(item))));
-  return new List({ term: list, path }, { sequence, whole: list });
+/** A list whose items are all strings for sure. */
+export function computedList(list: Term, wrap: (item: Term) => Str, path?: Path): List<Str> {
+  const sequence: Sequence<Str> = (fold, body) => withVariable(list, (item) => fold.loop(list, item, body(wrap(item))));
+  return new List({ term: list, path }, { sequence, whole: list, wrap });
 }
 
 /**

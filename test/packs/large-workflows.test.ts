@@ -100,3 +100,9 @@ test("an unknown time zone is found among many schedules", () => {
     );
   expect(answerTo(inZones("Mars/Olympus"), inZones("UTC"))).toEqual(["cron-timezone"]);
 });
+
+test("a bad schedule is found in the longest list of strings that passes as small", () => {
+  const ending = (last) =>
+    cron({ schedules: [...many(1190, () => "0 19 10,20,29,30 10 ?"), last] }, { workflowTemplateRef: { name: "a" } });
+  expect(answerTo(ending("61 * * * *"), ending("@daily"))).toEqual(["cron-schedule-syntax"]);
+});

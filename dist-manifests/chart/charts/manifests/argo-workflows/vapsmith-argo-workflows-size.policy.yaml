@@ -290,7 +290,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: notice
-    vapsmith/pack-version: "0cf8bf6a01e4"
+    vapsmith/pack-version: "760f5cf80d15"
 spec:
   policyName: vapsmith-argo-workflows-size
   validationActions:

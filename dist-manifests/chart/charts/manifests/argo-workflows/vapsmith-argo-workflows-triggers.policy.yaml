@@ -6,7 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/policy-version: f87f1dfe5475
+    vapsmith/policy-version: "7b07aa3a6635"
   annotations:
     vapsmith/rules: cron-name-length, cron-schedule-required, cron-schedule-exclusive, cron-schedule-syntax, cron-range-order, cron-timezone, cron-concurrency-policy, cron-starting-deadline, cron-when-variable, cron-when-syntax, binding-expression, binding-complete, binding-names
 spec:
@@ -256,29 +256,22 @@ spec:
       expression: |-
         variables.sides.map(side,
          variables.isCronWorkflow[side] ?
-          [[dyn(''), dyn(''), dyn('')]].map(entry,
           variables.schedules2[side].map(schedule,
            [schedule[0].findAll('[^\\s\\v\\x85\\pZ]+')].map(matches,
            ((size(matches) != 5 || schedule[0].startsWith('@')) && !(schedule[0] in ['@yearly', '@annually', '@monthly', '@weekly', '@daily', '@midnight', '@hourly']) &&
            (!schedule[0].startsWith('@every ') || !schedule[0].split(' ', 2)[?1].orValue('').matches('^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)([nuµμm]?s|m|h))+)$')) ?
            [['cron-schedule-syntax', string(schedule[1]), '"%s" is neither five fields (minute, hour, day, month, weekday) nor a descriptor such as @daily or @every 1h'.format([schedule[0]])] + [schedule[2]]] : []) +
            (size(matches) == 5 && !schedule[0].startsWith('@') ?
-           [matches.map(match, [dyn(match), dyn(schedule[1]), dyn(schedule[2])])].map(entries,
-           [dyn(entries)[?0].orValue(entry)[0]].map(entry2,
-           !(entry2 + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'),
-           ['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no minute (0-59)'.format([entry2, schedule[0]])] + [schedule[2]]) +
-           [dyn(entries)[?1].orValue(entry)[0]].map(entry2,
-           !(entry2 + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'),
-           ['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no hour (0-23)'.format([entry2, schedule[0]])] + [schedule[2]]) +
-           [dyn(entries)[?2].orValue(entry)[0]].map(entry2,
-           !(entry2 + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'),
-           ['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no day of the month (1-31)'.format([entry2, schedule[0]])] + [schedule[2]]) +
-           [dyn(entries)[?3].orValue(entry)[0]].map(entry2,
-           !(entry2 + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'),
-           ['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no month (1-12)'.format([entry2, schedule[0]])] + [schedule[2]]) +
-           [dyn(entries)[?4].orValue(entry)[0]].map(entry2,
-           !(entry2 + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$'),
-           ['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no day of the week (0-6, from Sunday)'.format([entry2, schedule[0]])] + [schedule[2]]))[0] : []))[0]))[0].filter(f, f != []) : [])
+           (!(matches[?0].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-5]?[0-9]))(-([+]?0*([1-5]?[0-9])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+           [['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no minute (0-59)'.format([matches[?0].orValue(''), schedule[0]])] + [schedule[2]]] : []) +
+           (!(matches[?1].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*(1?[0-9]|2[0-3]))(-([+]?0*(1?[0-9]|2[0-3])))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+           [['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no hour (0-23)'.format([matches[?1].orValue(''), schedule[0]])] + [schedule[2]]] : []) +
+           (!(matches[?2].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([12]?[1-9]|[123]0|31))(-([+]?0*([12]?[1-9]|[123]0|31)))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+           [['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no day of the month (1-31)'.format([matches[?2].orValue(''), schedule[0]])] + [schedule[2]]] : []) +
+           (!(matches[?3].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-([+]?0*([1-9]|1[0-2])|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+           [['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no month (1-12)'.format([matches[?3].orValue(''), schedule[0]])] + [schedule[2]]] : []) +
+           (!(matches[?4].orValue('') + ',').matches('(?i)^((([*?](-[^,/]*)?|([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat)(-([+]?0*([0-6])|sun|mon|tue|wed|thu|fri|sat))?)(/[+]?0*[1-9][0-9]*)?)?,)*$') ?
+           [['cron-schedule-syntax', string(schedule[1]), '"%s" in "%s" is no day of the week (0-6, from Sunday)'.format([matches[?4].orValue(''), schedule[0]])] + [schedule[2]]] : []) : []))[0]).filter(f, f != []) : [])
     - name: cronRangeOrder
       expression: |-
         variables.sides.map(side,
@@ -497,7 +490,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: deny
-    vapsmith/pack-version: "0cf8bf6a01e4"
+    vapsmith/pack-version: "760f5cf80d15"
 spec:
   policyName: vapsmith-argo-workflows-triggers
   validationActions:
@@ -520,7 +513,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "0cf8bf6a01e4"
+    vapsmith/pack-version: "760f5cf80d15"
 spec:
   policyName: vapsmith-argo-workflows-triggers
   validationActions:

@@ -1402,7 +1402,7 @@ metadata:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
     vapsmith/role: warn
-    vapsmith/pack-version: "0cf8bf6a01e4"
+    vapsmith/pack-version: "760f5cf80d15"
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:
@@ -1425,7 +1425,7 @@ metadata:
   labels:
     app.kubernetes.io/name: argo-workflows
     app.kubernetes.io/part-of: vapsmith
-    vapsmith/pack-version: "0cf8bf6a01e4"
+    vapsmith/pack-version: "760f5cf80d15"
 spec:
   policyName: vapsmith-argo-workflows-warnings
   validationActions:
